@@ -1,0 +1,62 @@
+"""A trained model, ready to run."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from varmatch_cli.arrays import Array
+from varmatch_cli.model.config import SCORER_FILE, TABLES_FILE, Config
+from varmatch_cli.model.inputs import ColumnBatch
+from varmatch_cli.model.onnx_runtime import Graph, OnnxBranch
+from varmatch_cli.model.words import WORD_WIDTH, WordTable
+
+EMPTY_COMMONNESS = 12.0  # the g of a column without values: its p is nil for any partner
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    config: Config
+    words: WordTable
+    branches: Sequence[Callable[[ColumnBatch], list[Array]]]
+
+    @classmethod
+    def open(cls, folder: Path, config: Config, torch_device: str | None = None) -> "Model":
+        words = WordTable.load(folder)
+        if torch_device is None:
+            return cls(folder, config, words, [OnnxBranch(folder, i) for i in range(config.branches)])
+        from varmatch_cli.model.networks import Networks
+        from varmatch_cli.model.torch_runtime import TorchBranch
+
+        networks = Networks.load(folder, config)
+        return cls(folder, config, words, [TorchBranch(b, torch_device) for b in networks.encoders()])
+
+    @cached_property
+    def scorer(self) -> Graph:
+        return Graph(self.folder / SCORER_FILE)
+
+    @cached_property
+    def tables(self) -> dict[str, Array]:
+        """Reference distributions for union, and prototypes for label."""
+        return load_file(self.folder / TABLES_FILE)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that changes a profile."""
+        files = sorted(item for item in self.config.checksums.items() if item[0] not in (SCORER_FILE, TABLES_FILE))
+        return f"{zlib.crc32(repr((files, self.config.values_per_column)).encode()):08x}"
+
+    def embed(self, batch: ColumnBatch) -> tuple[Array, Array, Array]:
+        """Each column's h, g and implied name."""
+        count = len(batch.members)
+        h = np.zeros((count, self.config.width), np.float32)
+        g = np.full(count, EMPTY_COMMONNESS, np.float32)
+        implied_name = np.zeros((count, WORD_WIDTH), np.float32)
+        for branch, columns, part in batch.by_branch(len(self.branches)):
+            h[columns], g[columns], implied_name[columns] = self.branches[branch](part)
+        return h, g, implied_name

@@ -1,0 +1,71 @@
+"""Word vectors: a tokenizer, one vector a token, and each token's rarity."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer
+
+from varmatch_cli.arrays import Array, unit
+from varmatch_cli.model.config import TOKENIZER_FILE, WORDS_FILE
+
+WORD_WIDTH = 128
+MAX_TOKENS = 24
+UNKNOWN_TOKEN = "[UNK]"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of many texts, end to end."""
+
+    ids: Array
+    counts: Array
+
+    @property
+    def starts(self) -> Array:
+        return np.cumsum(self.counts) - self.counts
+
+    @property
+    def owners(self) -> Array:
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+
+@dataclass(frozen=True)
+class WordTable:
+    tokenizer: Tokenizer
+    vectors: Array  # int8, one row a token
+    rarity: Array  # inverse document frequency
+
+    @classmethod
+    def load(cls, folder: Path) -> "WordTable":
+        tensors = load_file(folder / WORDS_FILE)
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        return cls(tokenizer, tensors["vectors"], tensors["rarity"])
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+        save_file({"vectors": self.vectors, "rarity": self.rarity}, folder / WORDS_FILE)
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        ids = [encoding.ids[:MAX_TOKENS] for encoding in encodings]
+        return Tokens(
+            np.fromiter(chain.from_iterable(ids), np.int64), np.fromiter(map(len, ids), np.int64)
+        )
+
+    def average(self, tokens: Tokens) -> Array:
+        """A unit vector for each text, in which rare tokens weigh most; zero without tokens."""
+        sums = np.zeros((len(tokens.counts), WORD_WIDTH), np.float32)
+        starts = tokens.starts
+        # Texts of one length form a dense block, which is far faster than a segmented sum.
+        for count in np.unique(tokens.counts[tokens.counts > 0]):
+            texts = np.flatnonzero(tokens.counts == count)
+            ids = tokens.ids[starts[texts, None] + np.arange(count)]
+            sums[texts] = (self.rarity[ids][:, None] @ self.vectors[ids].astype(np.float32))[:, 0]
+        return unit(sums)
+
+    def embed(self, texts: Sequence[str]) -> Array:
+        return self.average(self.tokenize(texts))

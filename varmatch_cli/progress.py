@@ -1,0 +1,19 @@
+"""Progress bars on stderr. They show in a terminal, and only once the command line asks."""
+
+import sys
+from collections.abc import Iterable
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+shown = ContextVar("shown", default=False)
+
+
+def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+    if not (shown.get() and sys.stderr.isatty()):
+        return items
+    from rich import console, progress
+
+    stderr = console.Console(stderr=True)
+    return progress.track(items, description, total, console=stderr, transient=True)

@@ -1,0 +1,107 @@
+"""A table as a stream of text rows, and a uniform sample of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from varmatch_cli.arrays import scramble
+from varmatch_cli.errors import VarmatchError
+
+Row = Sequence[str]
+
+MAX_COLUMNS = 5_000
+SAMPLE_ROWS = 5_000
+SAMPLE_CELLS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows, of which only those asked for need to be parsed."""
+
+    size: int
+    take: Callable[[Sequence[int]], list[Row]]
+
+    @classmethod
+    def of(cls, rows: Sequence[Row]) -> "Chunk":
+        return cls(len(rows), lambda positions: [rows[i] for i in positions])
+
+    def rows(self) -> list[Row]:
+        return self.take(range(self.size))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some rows of a table, each as wide as its names."""
+
+    names: list[str]
+    rows: Sequence[Row]
+
+    def column(self, position: int) -> list[str]:
+        return [row[position] for row in self.rows]
+
+
+@dataclass(frozen=True)
+class Table:
+    label: str
+    names: list[str]
+    chunks: Callable[[], Iterator[Chunk]]
+    notes: list[str] = field(default_factory=list)  # what the reader had to assume
+
+    def __post_init__(self) -> None:
+        check_width(self.label, len(self.names))
+
+    def sample(self) -> Sample:
+        """Keep the rows whose positions hash lowest: uniform, repeatable, and one pass."""
+        limit = min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.names))
+        rows: list[Row] = []
+        ranks = np.empty(0, np.uint64)
+        seen = 0
+        for chunk in self.chunks():
+            ranks = np.concatenate([ranks, scramble(np.arange(seen, seen + chunk.size))])
+            seen += chunk.size
+            kept = _lowest(ranks, limit)
+            fresh = chunk.take(np.flatnonzero(kept[len(rows) :]).tolist())
+            rows = [*compress(rows, kept.tolist()), *fresh]
+            ranks = ranks[kept]
+        return Sample(self.names, fit(list(filter(any, rows)), len(self.names)))
+
+
+def _lowest(ranks: np.ndarray, limit: int) -> np.ndarray:
+    if len(ranks) <= limit:
+        return np.ones(len(ranks), bool)
+    return np.asarray(ranks < np.partition(ranks, limit)[limit])
+
+
+def fit(rows: list[Row], width: int) -> list[Row]:
+    """Pad or cut each row to the width."""
+    return [row if len(row) == width else [*row, *[""] * width][:width] for row in rows]
+
+
+def check_width(label: str, width: int) -> None:
+    if not width:
+        raise VarmatchError(f"{label}: is empty")
+    if width > MAX_COLUMNS:
+        raise VarmatchError(f"{label}: has {width:,} columns; the limit is {MAX_COLUMNS:,}")
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def distinct_names(header: Row) -> list[str]:
+    """Name blank columns by position, and number repeats without taking another's name."""
+    written = [cell.strip() for cell in header]
+    taken = set(written)
+    names: dict[str, None] = {}
+    for position, name in enumerate(written, 1):
+        if not name or name in names:
+            name = unused_name(name or f"column_{position}", taken)
+            taken.add(name)
+        names[name] = None
+    return list(names)

@@ -1,0 +1,94 @@
+"""A folder of tables as labelled training material."""
+
+import csv
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from varmatch_cli.errors import VarmatchError
+from varmatch_cli.model.words import WordTable
+from varmatch_cli.progress import track
+from varmatch_cli.tables.folder import Skipped, read_tables, scan
+from varmatch_cli.tables.table import Sample
+from varmatch_cli.training.labels import column_kinds, name_classes, variable_of
+
+MANIFEST = "manifest.csv"
+MAX_ROWS = 1_000
+
+log = logging.getLogger("varmatch")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: Sequence[str]
+    kind: str  # n, d or t
+    variable: str  # empty when unknown
+
+
+@dataclass
+class CorpusTable:
+    path: str
+    family: str
+    split: str
+    origin: str
+    sample: Sample
+    columns: list[Column] = field(default_factory=list)
+
+
+def read_corpus(folder: Path, splits: set[str]) -> list[CorpusTable]:
+    """Without a manifest, each table is a family of its own and belongs to every split."""
+    entries = {path: {"path": path} for path in scan(folder, [])}
+    if entries.pop(MANIFEST, None):
+        with (folder / MANIFEST).open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        if not all(row.get("path") for row in rows):
+            raise VarmatchError(f"{folder / MANIFEST}: every row needs a path")
+        entries = {row["path"]: row for row in rows if row.get("split", "") in {"", *splits}}
+    tables = []
+    for path in track(sorted(entries), "Reading tables"):
+        entry = entries[path]
+        for _, sample in read_tables(folder, path):
+            if isinstance(sample, Skipped):
+                log.warning("skipped %s: %s", sample.path, sample.cause)
+            elif len(sample.rows) > 1:
+                step = -(-len(sample.rows) // MAX_ROWS)
+                sample = Sample(sample.names, sample.rows[::step])
+                about = entry.get("family") or path, entry.get("split", ""), entry.get("origin", "")
+                tables.append(CorpusTable(path, *about, sample))
+    if len(tables) < 2:
+        raise VarmatchError(f"{folder}: needs at least two tables of two rows or more")
+    return tables
+
+
+def label_columns(tables: Sequence[CorpusTable], words: WordTable) -> None:
+    classes = name_classes([name for table in tables for name in table.sample.names], words)
+    for table, kinds in zip(tables, column_kinds([table.sample for table in tables]), strict=True):
+        cells = zip(*table.sample.rows, strict=True)
+        table.columns = [
+            Column(name, column, kind, variable_of(name, kind, classes))
+            for name, column, kind in zip(table.sample.names, cells, kinds, strict=True)
+        ]
+
+
+def by_family(tables: Sequence[CorpusTable]) -> dict[str, list[CorpusTable]]:
+    families = defaultdict(list)
+    for table in tables:
+        families[table.family].append(table)
+    return dict(families)
+
+
+def by_variable(tables: Sequence[CorpusTable]) -> dict[str, dict[str, list[Column]]]:
+    """For each variable, its columns in each family."""
+    found: dict[str, dict[str, list[Column]]] = {}
+    for table in tables:
+        for column in table.columns:
+            if column.variable:
+                found.setdefault(column.variable, {}).setdefault(table.family, []).append(column)
+    return found
+
+
+def as_sample(columns: Sequence[Column]) -> Sample:
+    return Sample([column.name for column in columns], list(zip(*(c.cells for c in columns), strict=True)))

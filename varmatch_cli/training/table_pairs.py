@@ -1,0 +1,183 @@
+"""Pairs of tables whose true matches are known, for the pair scorer to learn from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+
+from varmatch_cli.arrays import Array
+from varmatch_cli.training.corpus import Column, CorpusTable, by_family
+from varmatch_cli.training.generated import SUBJECTS
+from varmatch_cli.training.renaming import GENERIC_NAMES, rename
+from varmatch_cli.training.respelling import other_script
+from varmatch_cli.training.sources import ColumnBank, repeat_few, roughen, row_count, some_rows, split_rows, take_rows
+from varmatch_cli.vocabulary import informative_name
+
+UNKNOWN = -1
+MAX_WIDTH = 60
+
+Sides = tuple[list[Column], list[Column], Array]
+
+
+@dataclass(frozen=True)
+class TablePair:
+    kind: str
+    left: list[Column]
+    right: list[Column]
+    truth: Array  # 1, 0 or UNKNOWN
+
+
+class TablePairs:
+    """Draws pairs in which at least one table is among those that the encoder has not seen."""
+
+    def __init__(self, unseen: Sequence[CorpusTable], tables: Sequence[CorpusTable]) -> None:
+        self.unseen, self.tables = unseen, tables
+        self.unseen_families, self.families = list(by_family(unseen).values()), by_family(tables)
+        self.bank = ColumnBank(tables)
+        self.names = [column.name for table in tables for column in table.columns]
+        self.holders = defaultdict(list)
+        for table in tables:
+            for variable in dict.fromkeys(column.variable for column in table.columns):
+                self.holders[variable].append(table)
+
+    def draw(self, rng: Random) -> TablePair:
+        kinds = {"parts": 34, "siblings": 10, "namesakes": 12, "assembled": 26, "unrelated": 18}
+        kind = rng.choices(list(kinds), list(kinds.values()))[0]
+        return self.draw_kind(kind, rng)
+
+    def draw_kind(self, kind: str, rng: Random) -> TablePair:
+        left, right, truth = getattr(self, f"_{kind}")(rng)
+        if kind != "unrelated":
+            left, right = self._with_faults(left, rng), self._with_faults(right, rng)
+        if kind == "parts" and rng.random() < 0.08:
+            script = other_script(rng)
+            left, right = list(map(script, left)), list(map(script, right))
+        return TablePair(kind, *self._renamed(left, right, truth, rng), truth)
+
+    def _table(self, rng: Random) -> CorpusTable:
+        return rng.choice(rng.choice(self.unseen_families) if rng.random() < 0.6 else self.unseen)
+
+    def _parts(self, rng: Random) -> Sides:
+        """Different rows of one table, with columns of their own on each side."""
+        columns = max((self._table(rng).columns for _ in range(rng.choice([1, 2, 4]))), key=len)
+        columns = rng.sample(columns, min(len(columns), MAX_WIDTH))
+        parts = split_rows(columns, rng)
+        if rng.random() < 0.12:
+            parts = parts[0], sorted(parts[1] + parts[0][:: rng.randint(1, 4)])
+        count = row_count(rng)
+        kept = rng.choice([(1, 1), (1, 1), (1, 0.6), (0.9, 0.9), (0.7, 0.7), (0.5, 0.5), (0.25, 1)])
+        sides, places = [], []
+        for part, share in zip(parts, kept, strict=True):
+            place = [i for i in range(len(columns)) if rng.random() < share] or [0]
+            rows = some_rows(part, count if rng.random() < 0.6 else row_count(rng), rng)
+            sides.append(roughen(take_rows([columns[i] for i in place], rows), rng))
+            places.append(place)
+        return sides[0], sides[1], np.equal.outer(*places).astype(np.int8)
+
+    def _siblings(self, rng: Random) -> Sides:
+        for _ in range(20):
+            first = self._table(rng)
+            second = rng.choice(self.families[first.family])
+            if second is not first and _shared_names(first, second):
+                return self._two_tables(first, second, rng)
+        return self._parts(rng)
+
+    def _namesakes(self, rng: Random) -> Sides:
+        """Tables of different families that share some variables."""
+        for _ in range(20):
+            first = self._table(rng)
+            own = dict.fromkeys(column.variable for column in first.columns if column.variable)
+            found = {id(t): t for label in own for t in _some(self.holders[label], rng) if t.family != first.family}
+            shared = Counter({key: len(own.keys() & {c.variable for c in t.columns}) for key, t in found.items()})
+            best = [key for key, count in shared.most_common(4) if count > 1 and 3 * count > len(own)]
+            if best:
+                return self._two_tables(first, found[rng.choice(best)], rng)
+        return self._parts(rng)
+
+    def _unrelated(self, rng: Random) -> Sides:
+        for _ in range(20):
+            first, second = self._table(rng), rng.choice(self.tables)
+            if first.family != second.family and not _shared_names(first, second):
+                break
+        return self._two_tables(first, second, rng)
+
+    def _two_tables(self, first: CorpusTable, second: CorpusTable, rng: Random) -> Sides:
+        sides = []
+        for table in (first, second):
+            rows = some_rows(range(len(table.sample.rows)), 3 * row_count(rng), rng)
+            columns = take_rows(table.columns[:MAX_WIDTH], rows)
+            sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
+        return sides[0], sides[1], _truth_by_name(*sides)
+
+    def _assembled(self, rng: Random) -> Sides:
+        """Two sources on one subject, or on two subjects that have only the usual in common."""
+        subject = [label for label in rng.choice(SUBJECTS) if self.bank.holds(label)]
+        subject = rng.sample(subject, rng.randint(min(4, len(subject)), len(subject)))
+        sides = []
+        for _ in "ab":
+            share, rows, constants = rng.choice([0.4, 0.6, 0.8, 1]), min(row_count(rng), 100), rng.choice([0, 0, 0.15, 0.5])
+            labels = [label for label in subject if rng.random() < share] or subject[:1]
+            extra = rng.choice([*SUBJECTS, self.bank.shared or subject])
+            labels += [label for label in rng.choices(extra, k=rng.choice([0, 0, 2, 5])) if self.bank.holds(label)]
+            publisher = self.bank.publisher(rng)
+            columns = [self.bank.column(label, rows, publisher) for label in dict.fromkeys(labels)]
+            columns = [repeat_few(column, rng) if rng.random() < constants else column for column in columns]
+            sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
+        variables = [[column.variable for column in side] for side in sides]
+        return sides[0], sides[1], np.equal.outer(*map(np.array, variables)).astype(np.int8)
+
+    def _with_faults(self, columns: list[Column], rng: Random) -> list[Column]:
+        """Now and then: empty columns, lists of allowed values, or cells out of their rows."""
+        fault, rows = rng.random(), len(columns[0].cells)
+        if fault < 0.03:
+            lists = [[] if c.kind != "t" or len(set(c.cells)) > 0.7 * rows else list(dict.fromkeys(c.cells)) for c in columns]
+            return [replace(c, cells=[*cells, *[""] * rows][:rows]) for c, cells in zip(columns, lists, strict=True)]
+        if fault < 0.08:
+            return [replace(c, cells=[""] * rows) if rng.random() < 0.2 else c for c in columns]
+        if fault < 0.14:
+            return [replace(c, cells=rng.sample(c.cells, rows)) for c in columns]
+        return columns
+
+    def _renamed(self, left: list[Column], right: list[Column], truth: Array, rng: Random) -> tuple[list[Column], list[Column]]:
+        names = [[column.name for column in side] for side in (left, right)]
+        if rng.random() < 0.75:
+            names[1] = rename(right, self.names, rng)
+        if rng.random() < 0.2:
+            names[0] = rename(left, self.names, rng)
+        # Some names mislead: one name for different things.
+        for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
+            i, j = rng.randrange(len(left)), rng.randrange(len(right))
+            if truth[i, j] == 0 and (left[i].kind != right[j].kind or rng.random() < 0.4):
+                names[0][i] = names[1][j] = rng.choice([*GENERIC_NAMES, *[left[i].name] * 4])
+        first, second = ([replace(c, name=name) for c, name in zip(side, own, strict=True)] for side, own in zip((left, right), names, strict=True))
+        return first, second
+
+
+def _some(tables: list[CorpusTable], rng: Random) -> list[CorpusTable]:
+    return rng.sample(tables, min(len(tables), 25))
+
+
+def _shared_names(first: CorpusTable, second: CorpusTable) -> set[str]:
+    left, right = ({informative_name(column.name) for column in t.columns} for t in (first, second))
+    return left & right - {""}
+
+
+def _truth_by_name(left: Sequence[Column], right: Sequence[Column]) -> Array:
+    """Equal names match. So does one variable under two names, unless there are rivals for it."""
+
+    def equal(first: list[str], second: list[str]) -> Array:
+        return np.asarray(np.equal.outer(np.array(first), np.array(second)) & (np.array(second) != ""))
+
+    same_name = equal(*([informative_name(column.name) for column in side] for side in (left, right)))
+    same_variable = equal(*([column.variable for column in side] for side in (left, right)))
+    same_kind = equal(*([column.kind for column in side] for side in (left, right)))
+    matched = same_name & (same_variable | (same_kind & (same_name.sum() > 2)))
+    free = ~matched.any(axis=1, keepdims=True) & ~matched.any(axis=0)
+    possible = same_variable & free
+    matched |= possible & (possible.sum(axis=0) == 1) & (possible.sum(axis=1, keepdims=True) == 1)
+    doubtful = possible | (same_name & same_kind)
+    if matched.sum() > 1:  # related tables often hold one thing under names that nothing links
+        doubtful |= free & same_kind & ~np.outer(*([bool(c.variable) and ":" not in c.variable for c in side] for side in (left, right)))
+    return np.where(matched, 1, np.where(doubtful, UNKNOWN, 0)).astype(np.int8)
