@@ -1,6 +1,8 @@
 """The one exception that the library raises for input it cannot use."""
 
+import difflib
 import importlib.util
+from collections.abc import Sequence
 
 
 class VarmatchError(Exception):
@@ -14,3 +16,9 @@ def require_extra(extra: str, *modules: str) -> None:
             raise VarmatchError(
                 f"this needs {module}: run `pip install '.[{extra}]'` in a clone of varmatch"
             )
+
+
+def unknown_column(table: str, name: str, names: Sequence[str]) -> VarmatchError:
+    folded = {known.casefold(): known for known in names}
+    [nearest] = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0)
+    return VarmatchError(f'{table} has no column "{name}"; the nearest is "{folded[nearest]}"')

@@ -2,21 +2,24 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from varmatch_cli.errors import VarmatchError
+from varmatch_cli.options import PathName
+
+TEMPORARY_PREFIX = ".varmatch-"
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path, mode: int = 0o666) -> Iterator[Path]:
     """Yield a hidden path beside the target, which replaces it if all goes well."""
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise VarmatchError(f"{path}: is not a regular file, so it cannot be replaced")
-    temporary = target.with_name(f".varmatch-{os.urandom(6).hex()}{target.suffix}")
+    temporary = target.with_name(f"{TEMPORARY_PREFIX}{os.urandom(6).hex()}{target.suffix}")
     try:
-        temporary.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666)
+        temporary.touch(target.stat().st_mode & 0o777 if target.exists() else mode)
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
@@ -24,18 +27,26 @@ def atomic_write(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise VarmatchError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
 
 
-def same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+def same_file(first: PathName, second: PathName) -> bool:
     try:
         return os.path.samefile(first, second)
     except OSError:
-        return False
+        return os.path.realpath(first) == os.path.realpath(second)
 
 
-def check_output(output: Path, inputs: Iterable[str | os.PathLike[str]], force: bool) -> None:
+def check_output(output: Path, inputs: Iterable[PathName], force: bool) -> None:
     if any(same_file(output, path) for path in inputs):
         raise VarmatchError(f"{output}: is one of the inputs; write to another file")
     if output.exists() and not force:
         raise VarmatchError(f"{output}: exists; pass --force to replace it")
+    if not output.parent.is_dir():
+        raise VarmatchError(f"cannot write {output}: there is no folder {output.parent}")
+
+
+def check_page(output: Path, inputs: Iterable[PathName], force: bool) -> None:
+    """A page or picture can be made again, so it may replace another, but not other files."""
+    check_output(output, inputs, force or output.suffix.lower() in (".html", ".htm", ".png"))

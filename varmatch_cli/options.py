@@ -1,11 +1,13 @@
 """Choices that the API and the command line share. Imports nothing numeric."""
 
+import os
 from dataclasses import dataclass
 from typing import Literal
 
+PathName = str | os.PathLike[str]
 Method = Literal["fused", "embedding"]
 Device = Literal["auto", "cpu", "cuda"]
-Neighbours = Literal["auto", "exact", "approximate"]
+Neighbours = Literal["exact", "approximate"]
 Preset = Literal["default", "paper"]
 NumberInput = Literal["bits", "float", "exponent-mantissa"]
 

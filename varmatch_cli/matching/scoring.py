@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from varmatch_cli.arrays import Array, ranges
-from varmatch_cli.errors import VarmatchError
 from varmatch_cli.matching.evidence import Columns, embedding_probabilities, pair_evidence
 from varmatch_cli.model.features import PAIR_EVIDENCE
 from varmatch_cli.model.model import Model
@@ -23,8 +22,6 @@ def score_pairs(left: Profile, others: Sequence[Profile], model: Model, method: 
     """A matrix of probabilities, left columns by other columns, for each of the other tables."""
     if method == "embedding":
         return [embedding_probabilities(left, other) for other in others]
-    if method != "fused":
-        raise VarmatchError(f"method is fused or embedding, not {method}")
     query = Columns.of([left], model.words)
     matrices = []
     for group in _groups(others, SMALL_TABLE_PAIRS_AT_ONCE // len(left.names)):

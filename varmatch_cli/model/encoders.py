@@ -99,7 +99,7 @@ class JointValues(nn.Module):
 class JointColumns(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.commonness = config.commonness
+        self.commonness = float(config.commonness)
         self.pooled = nn.Sequential(nn.LayerNorm(3 * JointValues.width), nn.Linear(3 * JointValues.width, 320))
         self.sizes = nn.Linear(2, 320)
         self.head = mlp(320, 256, 129)
@@ -146,7 +146,7 @@ class PaperColumns(nn.Module):
 
     def __init__(self, config: Config, route: Route) -> None:
         super().__init__()
-        self.commonness = config.commonness
+        self.commonness = float(config.commonness)
         self.space: Tensor
         self.register_buffer("space", SPACE_GAP * torch.eye(len(Route))[route], persistent=False)
 

@@ -1,7 +1,6 @@
 """Finding a model, in the package, in a folder or on the Hub, and choosing where it runs."""
 
 import importlib.util
-import os
 import re
 import zlib
 from functools import lru_cache
@@ -10,9 +9,9 @@ from pathlib import Path
 from varmatch_cli.errors import VarmatchError, require_extra
 from varmatch_cli.model.config import CONFIG_FILE, Config
 from varmatch_cli.model.model import Model
-from varmatch_cli.options import Device
+from varmatch_cli.options import Device, PathName
 
-ModelName = str | os.PathLike[str] | None
+ModelName = PathName | None
 
 GPU_JOB_BYTES = 500_000_000  # of tables; under this, starting torch costs more than a GPU saves
 _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")

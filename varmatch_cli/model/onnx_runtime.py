@@ -14,6 +14,8 @@ MEMBERS_AT_ONCE = 4_096
 
 
 def usable_cores() -> int:
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return max(1, int(limit))
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

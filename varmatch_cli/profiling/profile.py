@@ -9,10 +9,11 @@ from varmatch_cli.arrays import Array, quantize
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.dependencies import record_dependencies
 from varmatch_cli.profiling.sketches import drawn_tokens, sketch
-from varmatch_cli.profiling.topics import topics
+from varmatch_cli.profiling.topics import TOPIC, record_subjects
 from varmatch_cli.profiling.values import distinct_values
 from varmatch_cli.profiling.views import view_values
 from varmatch_cli.tables.table import Sample
+from varmatch_cli.vocabulary import informative_name
 
 BATCH_CELLS = 400_000
 BATCH_COLUMNS = 2_000
@@ -31,7 +32,16 @@ class Profile:
         return Profile(names, self.h[columns], self.g[columns], self.sketches[columns], self.topic)
 
     def unnamed(self) -> "Profile":
-        return replace(self, names=[""] * len(self.names))
+        topic = np.zeros(1, TOPIC)
+        topic["values"] = self.topic["values"]
+        return replace(self, names=[""] * len(self.names), topic=topic[0])
+
+    def canonical_order(self) -> Array:
+        """An order of the columns that does not depend on the file's, so that no tie does."""
+        contents = self.sketches["hashes"].astype(np.int64).sum(axis=1)
+        shares = np.ascontiguousarray(self.sketches["shares"]).view(np.uint16)
+        keys = zip(contents.tolist(), map(bytes, shares), self.names, strict=True)
+        return np.array([i for _, i in sorted(zip(keys, range(len(contents)), strict=True))])
 
 
 def batches(samples: Iterable[Sample]) -> Iterator[list[Sample]]:
@@ -63,11 +73,14 @@ def _profile_batch(samples: Sequence[Sample], model: Model) -> list[Profile]:
 
     widths = [len(sample.names) for sample in samples]
     column, token, weight = drawn_tokens(views)
-    table = np.repeat(np.arange(len(samples)), widths)[column]
-    subjects = topics(table, token, weight, len(samples), model.words)
+    table = np.repeat(np.arange(len(samples)), widths)
+    topics = np.zeros(len(samples), TOPIC)
+    record_subjects(topics["values"], table[column], token, weight, model.words)
+    named = model.words.tokenize([informative_name(name) for sample in samples for name in sample.names])
+    record_subjects(topics["names"], table[named.owners], named.ids, np.ones(len(named.ids)), model.words)
     stops = np.cumsum(widths)
     spans = [slice(stop - width, stop) for stop, width in zip(stops, widths, strict=True)]
     return [
-        Profile(sample.names, h[span], g[span], sketches[span], subjects[i])
+        Profile(sample.names, h[span], g[span], sketches[span], topics[i])
         for i, (sample, span) in enumerate(zip(samples, spans, strict=True))
     ]

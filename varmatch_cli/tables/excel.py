@@ -41,7 +41,7 @@ def read_excel(path: Path, label: str, options: ReadOptions) -> Table:
     start = layout.first_data_row
     chunk = Chunk(len(cells) - start, lambda wanted: take(start, wanted))
     notes = [f"read sheet {name} of {len(names)}; --sheet picks another"] if len(names) > 1 else []
-    return Table(label, layout.names, lambda: iter([chunk]), notes + layout.notes)
+    return Table(label, layout.names, lambda: iter([chunk]), notes + layout.notes, name)
 
 
 @contextmanager

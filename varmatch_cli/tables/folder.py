@@ -2,21 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
+from varmatch_cli.results import Skipped
 from varmatch_cli.tables.reading import format_of, read_file
 from varmatch_cli.tables.table import Sample
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A file or sheet of a repository that could not be read."""
-
-    path: str
-    cause: str
 
 
 def scan(folder: Path, skipped: list[Skipped]) -> dict[str, str]:
@@ -51,6 +43,10 @@ def scan(folder: Path, skipped: list[Skipped]) -> dict[str, str]:
                 if format_of(name):
                     skipped.append(Skipped(prefix + name, str(error.strerror)))
     return stamps
+
+
+def size_of(stamp: str) -> int:
+    return int(stamp.partition(" ")[0])
 
 
 def read_tables(folder: Path, name: str) -> Iterator[tuple[str | None, Sample | Skipped]]:

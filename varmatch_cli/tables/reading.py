@@ -7,6 +7,7 @@ import stat
 import sys
 import tempfile
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeAlias, Union
 
@@ -59,6 +60,12 @@ def read(source: Source, options: ReadOptions | None = None) -> Table:
     if table.notes:
         log.info("%s: %s", table.label, "; ".join(table.notes))
     return table
+
+
+def read_all(sources: Sequence[Source], options: Sequence[ReadOptions | None]) -> list[Table]:
+    if sum(isinstance(source, str) and source == STANDARD_INPUT for source in sources) > 1:
+        raise VarmatchError("standard input can be only one of the tables")
+    return [read(source, each) for source, each in zip(sources, options, strict=True)]
 
 
 def read_file(path: Path, label: str, options: ReadOptions) -> Table:

@@ -8,10 +8,12 @@ import numpy as np
 
 from varmatch_cli.arrays import scramble
 from varmatch_cli.errors import VarmatchError
+from varmatch_cli.spellings import MISSING
 
 Row = Sequence[str]
 
 MAX_COLUMNS = 5_000
+BLOCK_CELLS = 400_000
 SAMPLE_ROWS = 5_000
 SAMPLE_CELLS = 4_000_000
 
@@ -27,9 +29,6 @@ class Chunk:
     def of(cls, rows: Sequence[Row]) -> "Chunk":
         return cls(len(rows), lambda positions: [rows[i] for i in positions])
 
-    def rows(self) -> list[Row]:
-        return self.take(range(self.size))
-
 
 @dataclass(frozen=True)
 class Sample:
@@ -41,6 +40,16 @@ class Sample:
     def column(self, position: int) -> list[str]:
         return [row[position] for row in self.rows]
 
+    def distinct(self, position: int, most: int) -> list[str]:
+        """The first few of a column's values, each once, without the missing ones."""
+        found: dict[str, None] = {}
+        for row in self.rows[: 20 * most]:
+            if (cell := row[position].strip()).lower() not in MISSING or cell == "NA":
+                found[cell] = None
+                if len(found) == most:
+                    break
+        return list(found)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -48,9 +57,17 @@ class Table:
     names: list[str]
     chunks: Callable[[], Iterator[Chunk]]
     notes: list[str] = field(default_factory=list)  # what the reader had to assume
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         check_width(self.label, len(self.names))
+
+    def blocks(self) -> Iterator[list[Row]]:
+        """All the rows, a bounded number at a time."""
+        step = max(1, BLOCK_CELLS // len(self.names))
+        for chunk in self.chunks():
+            for start in range(0, chunk.size, step):
+                yield chunk.take(range(start, min(start + step, chunk.size)))
 
     def sample(self) -> Sample:
         """Keep the rows whose positions hash lowest: uniform, repeatable, and one pass."""

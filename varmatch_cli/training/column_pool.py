@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import islice
 from random import Random
 
 import numpy as np
@@ -16,13 +15,12 @@ from varmatch_cli.profiling.profile import batches
 from varmatch_cli.profiling.values import distinct_values
 from varmatch_cli.profiling.views import view_values
 from varmatch_cli.progress import track
+from varmatch_cli.tables.table import Sample
 from varmatch_cli.training.corpus import Column, CorpusTable, as_sample
-from varmatch_cli.training.generated import MAKERS
 from varmatch_cli.training.respelling import other_script
-from varmatch_cli.training.sources import ColumnBank, repeat_few, roughen, row_count, some_rows, split_rows, take_rows
+from varmatch_cli.training.sources import generated_tables, roughen, row_count, some_rows, split_rows, take_rows
 from varmatch_cli.vocabulary import informative_name
 
-GENERATED_TABLES_EACH = 0.06  # for each real table, this many of every generated variable
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class ColumnPool:
         parts: list[ColumnBatch] = []
         size = 0
 
-        def samples() -> Iterator:  # type: ignore[type-arg]
+        def samples() -> Iterator[Sample]:
             nonlocal size
             for family, table, columns in _versions(tables, config, Random(seed)):
                 names = [informative_name(column.name) for column in columns]
@@ -103,18 +101,11 @@ def _versions(tables: Sequence[CorpusTable], config: Config, rng: Random) -> Ite
     if config.preset == "paper":
         return
 
-    bank = ColumnBank(tables)
     number = len(tables)
     for table in rng.sample(tables, len(tables) // 15):
         script, number = other_script(rng), number + 1
         for part in split_rows(table.columns, rng):
             version = take_rows(table.columns, some_rows(part, row_count(rng), rng))
             yield table.family, number, list(map(script, version))
-    wanted = list(MAKERS) * int(GENERATED_TABLES_EACH * len(tables))
-    rng.shuffle(wanted)
-    stream = iter(track(wanted, "Generating columns"))
-    while labels := list(islice(stream, 8)):
-        publisher, rows, number = bank.publisher(rng), min(row_count(rng), 80), number + 1
-        columns = [bank.generate(label, rows, publisher) for label in labels]
-        columns = [repeat_few(column, rng) if rng.random() < 0.12 else column for column in columns]
-        yield f"generated {number}", number, columns
+    for made, columns in enumerate(generated_tables(tables, rng), number + 1):
+        yield f"generated {made}", made, columns

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,8 @@ from pathlib import Path
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.model.words import WordTable
 from varmatch_cli.progress import track
-from varmatch_cli.tables.folder import Skipped, read_tables, scan
+from varmatch_cli.results import Skipped
+from varmatch_cli.tables.folder import read_tables, scan
 from varmatch_cli.tables.table import Sample
 from varmatch_cli.training.labels import column_kinds, name_classes, variable_of
 
@@ -37,6 +39,11 @@ class CorpusTable:
     sample: Sample
     columns: list[Column] = field(default_factory=list)
 
+    @property
+    def family_code(self) -> int:
+        """What a model records of the families that it was trained on."""
+        return zlib.crc32(self.family.encode(errors="replace"))
+
 
 def read_corpus(folder: Path, splits: set[str]) -> list[CorpusTable]:
     """Without a manifest, each table is a family of its own and belongs to every split."""
@@ -54,13 +61,15 @@ def read_corpus(folder: Path, splits: set[str]) -> list[CorpusTable]:
             if isinstance(sample, Skipped):
                 log.warning("skipped %s: %s", sample.path, sample.cause)
             elif len(sample.rows) > 1:
-                step = -(-len(sample.rows) // MAX_ROWS)
-                sample = Sample(sample.names, sample.rows[::step])
                 about = entry.get("family") or path, entry.get("split", ""), entry.get("origin", "")
-                tables.append(CorpusTable(path, *about, sample))
-    if len(tables) < 2:
-        raise VarmatchError(f"{folder}: needs at least two tables of two rows or more")
+                tables.append(CorpusTable(path, *about, thinned(sample)))
+    if not tables:
+        raise VarmatchError(f"{folder}: holds no table of two rows or more to use")
     return tables
+
+
+def thinned(sample: Sample) -> Sample:
+    return Sample(sample.names, sample.rows[:: -(-len(sample.rows) // MAX_ROWS)])
 
 
 def label_columns(tables: Sequence[CorpusTable], words: WordTable) -> None:

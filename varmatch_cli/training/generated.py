@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 import pycountry
 
+from varmatch_cli.code_lists import SEXES, code_list
 from varmatch_cli.training.publishers import Maker, Publisher
-from varmatch_cli.training.respelling import DATE_FORMATS, SEXES, code_lists
+from varmatch_cli.training.respelling import DATE_FORMATS
 
 # Variables that tend to share a table.
 SUBJECTS = [
@@ -100,12 +101,12 @@ def _list(p: Publisher, item: Maker) -> Maker:
 
 def _coded(p: Publisher, name: str, *forms: int) -> Maker:
     form = p.rng.choice(forms)
-    return p.among([entry[form] for entry in code_lists()[name]])
+    return p.among([entry[form] for entry in code_list(name)])
 
 
 def _country(p: Publisher) -> Maker:
     large = "United States,United Kingdom,Germany,France,Canada,Australia,Italy,Spain,India,Japan"
-    names = [entry[0] for entry in code_lists()["country"]]
+    names = [entry[0] for entry in code_list("country")]
     return p.rng.choice([p.local("iso3166-1", names), p.local("iso3166-1", large.split(",")), p.words("USA,UK,Canada,U.S.A.,United States of America,England")])
 
 

@@ -5,11 +5,9 @@ import string
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
 from random import Random
 
-import pycountry
-
+from varmatch_cli.code_lists import LIST_NAMES, code_list, code_lookup
 from varmatch_cli.training.corpus import Column
 
 Spelling = Callable[[str], str]
@@ -33,16 +31,6 @@ UNITS = {
 _ANY_UNITS = [(1e-3, 0, "k"), (1e3, 0, ""), (100, 0, "%"), (0.01, 0, ""), (2.2046, 0, "lb")]
 _UNIT_WORDS = ("kg", "m", "cm", "km", "%", "pts", "min", "mm", "ft", "h", "g", "EUR", "years", "pcs")
 _UNSCALED = {"year", "birth year", "founding year", "age", "latitude", "longitude", "identifier", "rank"}
-_YES_NO = (
-    *(("yes", "no"), ("Y", "N"), ("true", "false"), ("1", "0"), ("T", "F"), ("Yes", "No")),
-    *(("ja", "nein"), ("sí", "no"), ("oui", "non"), ("да", "нет"), ("是", "否")),
-)
-SEXES = (
-    *(("male", "female"), ("M", "F"), ("m", "f"), ("Male", "Female"), ("Men", "Women"), ("1", "2")),
-    *(("männlich", "weiblich"), ("hombre", "mujer"), ("муж", "жен"), ("男", "女"), ("M", "W")),
-)
-_MONTHS = [(f"{(day := datetime(2000, i, 1)):%B}", f"{day:%b}", str(i), f"{i:02}") for i in range(1, 13)]
-_WEEKDAYS = [(f"{(day := datetime(2001, 1, i)):%A}", f"{day:%a}", str(i)) for i in range(1, 8)]
 _CYRILLIC = "абцдефгхийклмнопщрстувшжыз"
 
 
@@ -105,36 +93,14 @@ def _jitter(cell: str, size: float, rng: Random) -> str:
         return cell
 
 
-@cache
-def code_lists() -> dict[str, list[tuple[str, ...]]]:
-    """Lists whose entries hold the spellings of one thing."""
-    countries = [(getattr(c, "common_name", c.name), c.alpha_2, c.alpha_3) for c in pycountry.countries]
-    states = sorted((s.name, s.code[3:]) for s in pycountry.subdivisions if s.country_code == "US")
-    return {
-        "yes": list(zip(*_YES_NO, strict=True)),
-        "sex": list(zip(*SEXES, strict=True)),
-        "country": countries,
-        "state": list(states),
-        "month": list(_MONTHS),
-        "weekday": list(_WEEKDAYS),
-    }
-
-
-@cache
-def _code_lookups() -> dict[str, dict[str, tuple[str, ...]]]:
-    return {
-        name: {spelling.lower(): entry for entry in entries for spelling in entry}
-        for name, entries in code_lists().items()
-    }
-
-
 def _coded_spelling(column: Column, distinct: list[str], rng: Random) -> Spelling | None:
     """Codes against labels, for the lists that everybody shares."""
-    for name, lookup in _code_lookups().items():
+    for name in LIST_NAMES:
+        lookup = code_lookup(name)
         known = sum(cell.lower() in lookup for cell in distinct[:20])
         is_plausible = column.kind == "t" or name in (column.variable, "yes")
         if is_plausible and known > max(1, 0.7 * len(distinct[:20])):
-            form = rng.randrange(len(code_lists()[name][0]))
+            form = rng.randrange(len(code_list(name)[0]))
             return lambda cell: lookup[cell.lower()][form] if cell.lower() in lookup else cell
     return None
 

@@ -1,15 +1,17 @@
 """Columns and tables as independent sources would hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
+from varmatch_cli.progress import track
 from varmatch_cli.training.corpus import Column, CorpusTable, by_variable
 from varmatch_cli.training.generated import MAKERS
 from varmatch_cli.training.publishers import Publisher
 from varmatch_cli.training.respelling import respell, with_gaps, with_typos
 from varmatch_cli.vocabulary import variables
 
+GENERATED_EACH = 0.06  # columns of every generated variable, for each real table
 _ROW_COUNTS = (4, 8, 12, 20, 20, 30, 50, 80, 120, 200, 500)
 
 
@@ -98,3 +100,13 @@ def repeat_few(column: Column, rng: Random) -> Column:
     present = [cell for cell in column.cells if cell] or [""]
     few = rng.choices(present, k=rng.choice([1, 1, 1, 2, 4]))
     return replace(column, cells=[few[int(len(few) * rng.random() ** 3)] for _ in column.cells])
+
+
+def generated_tables(tables: Sequence[CorpusTable], rng: Random) -> Iterator[list[Column]]:
+    bank = ColumnBank(tables)
+    wanted = list(MAKERS) * (3 + int(GENERATED_EACH * len(tables)))
+    rng.shuffle(wanted)
+    for start in track(range(0, len(wanted), 8), "Generating columns"):
+        publisher, rows = bank.publisher(rng), min(row_count(rng), 80)
+        columns = [bank.generate(label, rows, publisher) for label in wanted[start : start + 8]]
+        yield [repeat_few(column, rng) if rng.random() < 0.12 else column for column in columns]

@@ -1,0 +1,3 @@
+from varmatch_cli.cli.main import main
+
+main()

@@ -1,0 +1,146 @@
+"""How each result reads."""
+
+from collections.abc import Iterator
+from dataclasses import astuple, fields
+from itertools import chain
+
+from varmatch_cli.cli.output import Grid, Noted, View
+from varmatch_cli.results import Alignment, Evaluation, IndexInfo, Labels, Measurement, Ranking, SearchResult, Stacked
+from varmatch_cli.text import shortened
+
+Parts = Iterator[Grid | str]
+
+CANDIDATES_SHOWN = 3  # for each left column
+
+
+def alignment_view(result: Alignment) -> View:
+    def column(name: str, examples: dict[str, list[str]]) -> Noted:
+        return Noted(name, ["  " + (shortened(", ".join(examples[name]), 29) or "(empty)")])
+
+    def parts() -> Parts:
+        left, right = result.left_examples, result.right_examples
+        if result.matches:
+            rows = [(column(m.left, left), column(m.right, right), f"{m.probability:.2f}{' ?' * bool(m.runner_up)}") for m in result.matches]
+            yield Grid(["left", "right", "probability"], rows)
+        else:
+            yield "No match: the tables have no column in common."
+        for match in result.matches:
+            if remarks := [*match.remarks(), *match.evidence]:
+                yield f"{match.left} = {match.right}"
+                yield from (f"  {remark}" for remark in remarks)
+        for side, names in (("left", result.unmatched_left), ("right", result.unmatched_right)):
+            if names:
+                yield f"Unmatched on the {side}: {', '.join(names)}"
+        if result.candidates:
+            best: dict[str, list[tuple[str, str, float]]] = {name: [] for name in left}
+            for pair in result.candidates:
+                if len(listed := best[pair.left]) < CANDIDATES_SHOWN:
+                    listed.append(("" if listed else pair.left, pair.right, pair.probability))
+            yield ""
+            yield Grid(["left", "candidates", "probability"], chain.from_iterable(best.values()))
+
+    matched = {(match.left, match.right) for match in result.matches}
+    records = chain(
+        ((m.left, m.right, m.probability, "doubtful" if m.runner_up else "match") for m in result.matches),
+        ((name, None, None, "unmatched") for name in result.unmatched_left),
+        ((None, name, None, "unmatched") for name in result.unmatched_right),
+        ((p.left, p.right, p.probability, "candidate") for p in result.candidates if (p.left, p.right) not in matched),
+    )
+    return View(parts(), Grid(["left", "right", "probability", "status"], records))
+
+
+def ranking_view(result: Ranking) -> View:
+    def parts() -> Parts:
+        rows = [
+            (table.score, table.c, Noted(table.where, [f"  {m.left} = {m.right} ({m.probability:.2f})" for m in table.matches]))
+            for table in result.tables
+        ]
+        yield Grid(["score", "c", "table and column pairs"], rows) if rows else "Nothing unionable: no table in the folder can be appended."
+
+    records = ((t.path, t.sheet, t.score, t.c, m.left, m.right, m.probability) for t in result.tables for m in t.matches)
+    return View(parts(), Grid(["path", "sheet", "score", "c", "left", "right", "probability"], records))
+
+
+def search_view(result: SearchResult) -> View:
+    def rows() -> Iterator[tuple[str, str, str, float | None]]:
+        for column in result.columns:
+            for number, hit in enumerate(column.matches):
+                yield "" if number else column.name, hit.where, hit.column, hit.probability
+            if not column.matches:
+                yield column.name, "(no match)", "", None
+
+    records = (
+        (column.name, *found)
+        for column in result.columns
+        for found in [(h.path, h.sheet, h.column, h.probability) for h in column.matches] or [(None,) * 4]
+    )
+    grid = Grid(["column", "table", "its column", "probability"], rows())
+    return View(iter([grid]), Grid(["name", "path", "sheet", "column", "probability"], records))
+
+
+def labels_view(result: Labels) -> View:
+    rows = ((c.name, c.label or "(unsure)", c.probability if c.label else None, "yes" * c.personal) for c in result.columns)
+    parts: list[Grid | str] = [
+        Grid(["column", "label", "probability", "personal"], rows),
+        "A column without the mark may still hold personal data.",
+    ]
+    records = ((c.name, c.label, c.probability, c.personal) for c in result.columns)
+    return View(iter(parts), Grid(["name", "label", "probability", "personal"], records))
+
+
+def index_view(info: IndexInfo, lists_skipped: bool) -> View:
+    def parts() -> Parts:
+        yield f"Folder:   {info.folder}"
+        yield f"Index:    {info.index}"
+        yield f"Model:    {info.model}"
+        yield f"Size:     {info.bytes / 1e6:,.1f} MB, format {info.version}"
+        yield f"Holds:    {info.tables:,} tables, {info.columns:,} columns"
+        yield f"Files:    {info.profiled:,} read now, {info.outdated:,} new or changed, {len(info.skipped):,} skipped"
+        if lists_skipped:
+            yield from (f"Skipped:  {each.path}: {each.cause}" for each in info.skipped)
+
+    facts = vars(info) | {"skipped": len(info.skipped)}
+    return View(parts(), Grid(list(facts), [list(facts.values())]))
+
+
+def stacked_view(result: Stacked) -> View:
+    def parts() -> Parts:
+        for source in result.sources[1:]:
+            yield f"{source.path}:"
+            for match in source.merged:
+                yield f"  merged {match.right} into {match.left}" + ", converted" * (match.right in source.converted)
+                yield from (f"    {remark}" for remark in match.remarks())
+            doubts = {match.right: match for match in source.doubtful}
+            for name, own in source.kept_apart.items():
+                yield f"  kept {name} apart" + f" as {own}" * (own != name)
+                if doubt := doubts.get(name):
+                    yield f"    it may be {doubt.left} ({doubt.probability:.2f}); a mapping would merge them"
+        rows = sum(source.rows for source in result.sources)
+        yield f"Wrote {rows:,} rows and {len(result.columns):,} columns to {result.output}."
+
+    def records() -> Iterator[tuple[str, str, str, str]]:
+        for source in result.sources:
+            yield from ((source.path, m.right, m.left, "merged") for m in source.merged)
+            yield from ((source.path, name, own, "kept") for name, own in source.kept_apart.items())
+
+    return View(parts(), Grid(["path", "column", "output_column", "status"], records()))
+
+
+def evaluation_view(result: Evaluation) -> View:
+    def parts() -> Parts:
+        yield f"{result.tables:,} held-out tables, {result.columns:,} columns; 95% intervals in brackets."
+        yield ""
+        groups: dict[tuple[str, str], dict[tuple[str, str], dict[str, Measurement]]] = {}
+        for m in result.measurements:
+            groups.setdefault((m.subset, m.task), {}).setdefault((m.data, m.method), {})[m.setting] = m
+        for (subset, task), rows in groups.items():
+            settings = list(dict.fromkeys(setting for row in rows.values() for setting in row))
+            cells = ([*key, *(_interval(row.get(setting)) for setting in settings)] for key, row in rows.items())
+            yield Grid(["data", "method", *settings], cells, f"{task}, {subset} tables")
+
+    headers = [field.name for field in fields(Measurement)]
+    return View(parts(), Grid(headers, map(astuple, result.measurements)))
+
+
+def _interval(m: Measurement | None) -> str:
+    return "" if m is None else f"{m.value:.2f} [{m.low:.2f} {m.high:.2f}]".replace("0.", ".")

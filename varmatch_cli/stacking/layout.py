@@ -1,0 +1,91 @@
+"""Deciding which column of the stacked table each column of each input goes to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from operator import itemgetter
+
+from varmatch_cli.errors import VarmatchError
+from varmatch_cli.results import Match, StackedSource
+from varmatch_cli.stacking.mapping import Link
+from varmatch_cli.tables.table import Row, Table, fit, unused_name
+
+Cells = tuple[str | None, ...]  # None where a table lacks the column
+
+
+@dataclass
+class Placement:
+    """One input. The left name of each link and doubt is a column of the output."""
+
+    table: Table
+    links: list[Link]
+    doubtful: list[Match] = field(default_factory=list)
+    kept_apart: dict[str, str] = field(default_factory=dict)
+    rows: int = 0
+
+    def summary(self) -> StackedSource:
+        converted = [link.match.right for link in self.links if link.convert]
+        merged = [link.match for link in self.links]
+        return StackedSource(self.table.label, self.rows, merged, converted, self.doubtful, self.kept_apart)
+
+
+class Layout:
+    def __init__(self) -> None:
+        self.columns: list[str] = []
+        self.placements: list[Placement] = []
+
+    def add(self, placement: Placement) -> None:
+        """Give each column that is not merged one of its own."""
+        merged = {link.match.right for link in placement.links}
+        present = set(self.columns)
+        taken = present | set(placement.table.names)
+        for name in placement.table.names:
+            if name not in merged:
+                placement.kept_apart[name] = own = unused_name(name, taken) if name in present else name
+                taken.add(own)
+                self.columns.append(own)
+        self.placements.append(placement)
+
+    @property
+    def source_column(self) -> str:
+        # Spreadsheets and databases take `Source` and `source` for one name.
+        return unused_name("source", {name.casefold() for name in self.columns})
+
+    def blocks(self) -> Iterator[list[Cells]]:
+        for placement in self.placements:
+            table, width = placement.table, len(placement.table.names)
+            position = {name: i for i, name in enumerate(table.names)}
+            origin = {link.match.left: link.match.right for link in placement.links}
+            origin |= {own: name for name, own in placement.kept_apart.items()}
+            arrange = itemgetter(*(position[origin[name]] if name in origin else width for name in self.columns), width + 1)
+            tail = (None, table.label)
+            for rows in _whole_rows(table):
+                for link in placement.links:
+                    if link.convert:
+                        rows = _converted(rows, position[link.match.right], link, placement)
+                placement.rows += len(rows)
+                yield [arrange((*row, *tail)) for row in rows]
+
+
+def _whole_rows(table: Table) -> Iterator[list[Row]]:
+    """Every row. A blank line is none, except in a table of one column, where it is a gap."""
+    width, count = len(table.names), 0
+    for rows in table.blocks():
+        rows = rows if width == 1 else list(filter(None, rows))
+        if max(map(len, rows), default=0) > width:
+            for number, row in enumerate(rows, count + 1):
+                if any(cell.strip() for cell in row[width:]):
+                    raise VarmatchError(f"{table.label}, data row {number}: has {len(row)} cells, but the table has {width} columns")
+        count += len(rows)
+        yield fit(rows, width)
+
+
+def _converted(rows: list[Row], column: int, link: Link, placement: Placement) -> list[Row]:
+    assert link.convert
+    converted: list[Row] = []
+    for number, row in enumerate(rows, placement.rows + 1):
+        try:
+            converted.append([*row[:column], link.convert(row[column]), *row[column + 1 :]])
+        except ValueError as error:
+            where = f'{placement.table.label}, data row {number}, column "{link.match.right}"'
+            raise VarmatchError(f'{where}: cannot convert "{row[column][:80]}": {error}') from error
+    return converted

@@ -1,0 +1,80 @@
+"""Which columns of two tables are the same."""
+
+from pathlib import Path
+
+from varmatch_cli.files import check_output, check_page
+from varmatch_cli.matching.comparison import Comparison, Matcher
+from varmatch_cli.matching.explanation import explain as explain_matches
+from varmatch_cli.model.loading import ModelName
+from varmatch_cli.options import Device, Method, PathName, ReadOptions
+from varmatch_cli.results import Alignment, Match
+from varmatch_cli.stacking.proposals import propose
+from varmatch_cli.tables.reading import Source, path_of
+from varmatch_cli.tables.table import Sample
+from varmatch_cli.verbs.inputs import open_inputs
+
+EXAMPLES = 3
+
+
+def align(
+    left: Source,
+    right: Source,
+    *,
+    values_only: bool = False,
+    candidates: bool = False,
+    explain: bool = False,
+    min_probability: float | None = None,
+    method: Method = "fused",
+    left_options: ReadOptions | None = None,
+    right_options: ReadOptions | None = None,
+    save: PathName | None = None,
+    report: PathName | None = None,
+    force: bool = False,
+    model: ModelName = None,
+    device: Device = "auto",
+) -> Alignment:
+    """Match the columns of two tables one to one, and leave the others unmatched."""
+    paths = [path for source in (left, right) if (path := path_of(source))]
+    if save is not None:
+        check_output(Path(save), paths, force)  # it may hold a person's edits
+    if report is not None:
+        check_page(Path(report), [*paths, *([save] if save else [])], force)
+    loaded, (first, second) = open_inputs([left, right], [left_options, right_options], model, device)
+    matcher = Matcher(loaded, method, values_only, min_probability)
+    [comparison] = matcher.compare(first.profile, [second.profile])
+    evidence = explain_matches(comparison, matcher) if explain or report else None
+    rows, columns = {row for row, _ in comparison.matched}, {column for _, column in comparison.matched}
+    alignment = Alignment(
+        matches=describe_matches(comparison, first.sample, second.sample, evidence),
+        unmatched_left=[name for i, name in enumerate(first.table.names) if i not in rows],
+        unmatched_right=[name for i, name in enumerate(second.table.names) if i not in columns],
+        candidates=comparison.candidates() if candidates else [],
+        left_examples=_examples(first.sample),
+        right_examples=_examples(second.sample),
+    )
+    if save is not None:
+        from varmatch_cli.stacking.mapping import save_mapping
+
+        save_mapping(Path(save), alignment, path_of(left), path_of(right))
+    if report is not None:
+        from varmatch_cli.reports.alignments import Section, write_report
+
+        title = f"{first.table.label} and {second.table.label}"
+        write_report(Path(report), title, [Section("", comparison, alignment.matches, first.sample, second.sample)])
+    return alignment
+
+
+def describe_matches(comparison: Comparison, left: Sample, right: Sample, evidence: list[list[str]] | None = None) -> list[Match]:
+    return [
+        Match(
+            **vars(comparison.pair(row, column)),
+            runner_up=comparison.runner_up(row, column),
+            conversion=propose(left, row, right, column),
+            evidence=evidence[number] if evidence else [],
+        )
+        for number, (row, column) in enumerate(comparison.matched)
+    ]
+
+
+def _examples(sample: Sample) -> dict[str, list[str]]:
+    return {name: [value[:80] for value in sample.distinct(i, EXAMPLES)] for i, name in enumerate(sample.names)}
