@@ -6,7 +6,23 @@ from typing import TYPE_CHECKING, Any
 from varmatch_cli.errors import VarmatchError, require_extra
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.results import (
-    Alignment, ColumnHits, Conversion, Evaluation, Measurement, Hit, IndexInfo, Label, Labels, Match, Pair, Ranking, SearchResult, Skipped, Stacked, StackedSource, UnionTable,
+    Alignment,
+    ColumnHits,
+    Conversion,
+    Evaluation,
+    Measurement,
+    Hit,
+    IndexInfo,
+    Label,
+    Labels,
+    Match,
+    Pair,
+    Ranking,
+    SearchResult,
+    Skipped,
+    Stacked,
+    StackedSource,
+    UnionTable,
 )
 
 if TYPE_CHECKING:
@@ -31,7 +47,38 @@ _VERBS = {
     "plot": "evaluation.variable_map",
 }
 
-__all__ = ["Alignment", "ColumnHits", "Conversion", "Evaluation", "Hit", "IndexInfo", "Label", "Labels", "Match", "Measurement", "Pair", "Ranking", "ReadOptions", "SearchResult", "Skipped", "Stacked", "StackedSource", "UnionTable", "VarmatchError", "align", "build_index", "download_openml", "evaluate", "index_info", "label", "plot", "search", "stack", "train", "union"]
+__all__ = [
+    "Alignment",
+    "ColumnHits",
+    "Conversion",
+    "Evaluation",
+    "Hit",
+    "IndexInfo",
+    "Label",
+    "Labels",
+    "Match",
+    "Measurement",
+    "Pair",
+    "Ranking",
+    "ReadOptions",
+    "SearchResult",
+    "Skipped",
+    "Stacked",
+    "StackedSource",
+    "UnionTable",
+    "VarmatchError",
+    "align",
+    "build_index",
+    "download_openml",
+    "evaluate",
+    "index_info",
+    "label",
+    "plot",
+    "search",
+    "stack",
+    "train",
+    "union",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,9 @@ SEXES = (
     *(("male", "female"), ("M", "F"), ("m", "f"), ("Male", "Female"), ("Men", "Women"), ("1", "2")),
     *(("männlich", "weiblich"), ("hombre", "mujer"), ("муж", "жен"), ("男", "女"), ("M", "W")),
 )
-_MONTHS = [(f"{(day := datetime(2000, i, 1)):%B}", f"{day:%b}", str(i), f"{i:02}") for i in range(1, 13)]
+_MONTHS = [
+    (f"{(day := datetime(2000, i, 1)):%B}", f"{day:%b}", str(i), f"{i:02}") for i in range(1, 13)
+]
 _WEEKDAYS = [(f"{(day := datetime(2001, 1, i)):%A}", f"{day:%a}", str(i)) for i in range(1, 8)]
 
 
@@ -27,7 +29,9 @@ def code_list(name: str) -> Sequence[tuple[str, ...]]:
     import pycountry
 
     if name == "country":
-        return [(getattr(c, "common_name", c.name), c.alpha_2, c.alpha_3) for c in pycountry.countries]
+        return [
+            (getattr(c, "common_name", c.name), c.alpha_2, c.alpha_3) for c in pycountry.countries
+        ]
     return sorted((s.name, s.code[3:]) for s in pycountry.subdivisions if s.country_code == "US")
 
 

@@ -16,12 +16,27 @@ from varmatch_cli.text import printable
 
 
 def _group(about: str) -> typer.Typer:
-    return typer.Typer(help=about, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    return typer.Typer(
+        help=about,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
 
 
 app = _group("Recognise variables from their data.")
 index, corpus = _group("Build and inspect indexes of folders."), _group("Fetch tables to train on.")
-for command in (table_commands.align, table_commands.stack, table_commands.union, table_commands.search, table_commands.label, model_commands.train, model_commands.evaluate, model_commands.plot):
+for command in (
+    table_commands.align,
+    table_commands.stack,
+    table_commands.union,
+    table_commands.search,
+    table_commands.label,
+    model_commands.train,
+    model_commands.evaluate,
+    model_commands.plot,
+):
     app.command()(command)
 index.command()(table_commands.build)
 index.command()(table_commands.info)
@@ -39,7 +54,14 @@ def _print_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")] = False) -> None:
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
     progress.shown.set(True)
 
 

@@ -16,14 +16,24 @@ from varmatch_cli.text import printable
 def train(
     folder: p.Folder,
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
-    steps: Annotated[int | None, Option(min=1, help="Of the encoder; the other stages scale with it.")] = None,
+    steps: Annotated[
+        int | None, Option(min=1, help="Of the encoder; the other stages scale with it.")
+    ] = None,
     seed: p.Seed = 0,
     preset: Annotated[Preset, Option(help="paper trains the encoders as published.")] = "default",
     number_input: Annotated[NumberInput, Option(help="How the encoder sees a number.")] = "bits",
-    commonness: Annotated[bool, Option("--g/--no-g", help="Whether to learn the network g.")] = True,
-    word_vectors: Annotated[str | None, Option(help="A fastText .bin file, or distil.", metavar="FILE")] = None,
-    start_from: Annotated[str | None, Option("--from", help="Fine-tune this model, or bundled.", metavar="MODEL")] = None,
-    mapping: Annotated[list[Path] | None, Option(help="A reviewed mapping to learn from; may be repeated.")] = None,
+    commonness: Annotated[
+        bool, Option("--g/--no-g", help="Whether to learn the network g.")
+    ] = True,
+    word_vectors: Annotated[
+        str | None, Option(help="A fastText .bin file, or distil.", metavar="FILE")
+    ] = None,
+    start_from: Annotated[
+        str | None, Option("--from", help="Fine-tune this model, or bundled.", metavar="MODEL")
+    ] = None,
+    mapping: Annotated[
+        list[Path] | None, Option(help="A reviewed mapping to learn from; may be repeated.")
+    ] = None,
     force: p.Force = False,
     device: p.Device = "auto",
 ) -> None:
@@ -34,7 +44,10 @@ def train(
 def evaluate(
     folder: p.Folder,
     figures: Annotated[Path | None, Option(help="Draw Figures 2 to 4 into this folder.")] = None,
-    ablation: Annotated[list[str] | None, Option(help="Another model, for Figure 3; may be repeated.", metavar="MODEL")] = None,
+    ablation: Annotated[
+        list[str] | None,
+        Option(help="Another model, for Figure 3; may be repeated.", metavar="MODEL"),
+    ] = None,
     seed: p.Seed = 0,
     form: p.Format = "table",
     model: p.Model = None,

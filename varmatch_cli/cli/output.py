@@ -67,7 +67,11 @@ def _print_grid(grid: Grid) -> None:
         if isinstance(cell, Noted):
             notes = (("\n" + printable(note), "dim") for note in cell.notes if note)
             return Text.assemble(printable(cell.text), *notes)
-        return Text(f"{cell:.2f}" if isinstance(cell, float) else printable("" if cell is None else str(cell)))
+        return Text(
+            f"{cell:.2f}"
+            if isinstance(cell, float)
+            else printable("" if cell is None else str(cell))
+        )
 
     if grid.title:
         print(printable(grid.title))

@@ -22,7 +22,9 @@ def align(
     values_only: p.ValuesOnly = False,
     candidates: Annotated[bool, Option("--candidates", help="Rank the alternatives too.")] = False,
     explain: Annotated[bool, Option("--explain", help="Give each match's evidence.")] = False,
-    min_probability: Annotated[float | None, Option(min=0, max=1, help="Leave less likely pairs unmatched.")] = None,
+    min_probability: Annotated[
+        float | None, Option(min=0, max=1, help="Leave less likely pairs unmatched.")
+    ] = None,
     method: p.Method = "fused",
     save: Annotated[Path | None, Option(help="Write a mapping for stack to this file.")] = None,
     report: p.Report = None,
@@ -38,12 +40,17 @@ def align(
 
 @p.reads("left", "right")
 def stack(
-    tables: Annotated[list[str], Argument(help="The first is the left side; the rest are the right.")],
+    tables: Annotated[
+        list[str], Argument(help="The first is the left side; the rest are the right.")
+    ],
     *,
     output: Annotated[Path, Option("--output", "-o", help="A .csv, .tsv, .parquet or .xlsx file.")],
     left_options: ReadOptions,
     right_options: ReadOptions,
-    mapping: Annotated[list[Path] | None, Option(help="From align --save: one for all later tables, or one for each.")] = None,
+    mapping: Annotated[
+        list[Path] | None,
+        Option(help="From align --save: one for all later tables, or one for each."),
+    ] = None,
     values_only: p.ValuesOnly = False,
     force: p.Force = False,
     form: p.Format = "table",
@@ -119,7 +126,9 @@ def label(
 def build(
     folder: p.Folder,
     index: p.Index = None,
-    scheduler: Annotated[str | None, Option(help="Run on this Dask cluster.", metavar="ADDRESS")] = None,
+    scheduler: Annotated[
+        str | None, Option(help="Run on this Dask cluster.", metavar="ADDRESS")
+    ] = None,
     form: p.Format = "table",
     model: p.Model = None,
     device: p.Device = "auto",
@@ -129,7 +138,9 @@ def build(
     show(result, views.index_view(result, lists_skipped=False), form)
 
 
-def info(folder: p.Folder, index: p.Index = None, form: p.Format = "table", model: p.Model = None) -> None:
+def info(
+    folder: p.Folder, index: p.Index = None, form: p.Format = "table", model: p.Model = None
+) -> None:
     """Show an index's size, counts, model and skipped files."""
     result = api.index_info(**p.for_api(locals()))
     show(result, views.index_view(result, lists_skipped=True), form)

@@ -5,7 +5,16 @@ from dataclasses import astuple, fields
 from itertools import chain
 
 from varmatch_cli.cli.output import Grid, Noted, View
-from varmatch_cli.results import Alignment, Evaluation, IndexInfo, Labels, Measurement, Ranking, SearchResult, Stacked
+from varmatch_cli.results import (
+    Alignment,
+    Evaluation,
+    IndexInfo,
+    Labels,
+    Measurement,
+    Ranking,
+    SearchResult,
+    Stacked,
+)
 from varmatch_cli.text import shortened
 
 Parts = Iterator[Grid | str]
@@ -20,7 +29,14 @@ def alignment_view(result: Alignment) -> View:
     def parts() -> Parts:
         left, right = result.left_examples, result.right_examples
         if result.matches:
-            rows = [(column(m.left, left), column(m.right, right), f"{m.probability:.2f}{' ?' * bool(m.runner_up)}") for m in result.matches]
+            rows = [
+                (
+                    column(m.left, left),
+                    column(m.right, right),
+                    f"{m.probability:.2f}{' ?' * bool(m.runner_up)}",
+                )
+                for m in result.matches
+            ]
             yield Grid(["left", "right", "probability"], rows)
         else:
             yield "No match: the tables have no column in common."
@@ -41,10 +57,17 @@ def alignment_view(result: Alignment) -> View:
 
     matched = {(match.left, match.right) for match in result.matches}
     records = chain(
-        ((m.left, m.right, m.probability, "doubtful" if m.runner_up else "match") for m in result.matches),
+        (
+            (m.left, m.right, m.probability, "doubtful" if m.runner_up else "match")
+            for m in result.matches
+        ),
         ((name, None, None, "unmatched") for name in result.unmatched_left),
         ((None, name, None, "unmatched") for name in result.unmatched_right),
-        ((p.left, p.right, p.probability, "candidate") for p in result.candidates if (p.left, p.right) not in matched),
+        (
+            (p.left, p.right, p.probability, "candidate")
+            for p in result.candidates
+            if (p.left, p.right) not in matched
+        ),
     )
     return View(parts(), Grid(["left", "right", "probability", "status"], records))
 
@@ -52,13 +75,30 @@ def alignment_view(result: Alignment) -> View:
 def ranking_view(result: Ranking) -> View:
     def parts() -> Parts:
         rows = [
-            (table.score, table.c, Noted(table.where, [f"  {m.left} = {m.right} ({m.probability:.2f})" for m in table.matches]))
+            (
+                table.score,
+                table.c,
+                Noted(
+                    table.where,
+                    [f"  {m.left} = {m.right} ({m.probability:.2f})" for m in table.matches],
+                ),
+            )
             for table in result.tables
         ]
-        yield Grid(["score", "c", "table and column pairs"], rows) if rows else "Nothing unionable: no table in the folder can be appended."
+        yield (
+            Grid(["score", "c", "table and column pairs"], rows)
+            if rows
+            else "Nothing unionable: no table in the folder can be appended."
+        )
 
-    records = ((t.path, t.sheet, t.score, t.c, m.left, m.right, m.probability) for t in result.tables for m in t.matches)
-    return View(parts(), Grid(["path", "sheet", "score", "c", "left", "right", "probability"], records))
+    records = (
+        (t.path, t.sheet, t.score, t.c, m.left, m.right, m.probability)
+        for t in result.tables
+        for m in t.matches
+    )
+    return View(
+        parts(), Grid(["path", "sheet", "score", "c", "left", "right", "probability"], records)
+    )
 
 
 def search_view(result: SearchResult) -> View:
@@ -72,14 +112,18 @@ def search_view(result: SearchResult) -> View:
     records = (
         (column.name, *found)
         for column in result.columns
-        for found in [(h.path, h.sheet, h.column, h.probability) for h in column.matches] or [(None,) * 4]
+        for found in [(h.path, h.sheet, h.column, h.probability) for h in column.matches]
+        or [(None,) * 4]
     )
     grid = Grid(["column", "table", "its column", "probability"], rows())
     return View(iter([grid]), Grid(["name", "path", "sheet", "column", "probability"], records))
 
 
 def labels_view(result: Labels) -> View:
-    rows = ((c.name, c.label or "(unsure)", c.probability if c.label else None, "yes" * c.personal) for c in result.columns)
+    rows = (
+        (c.name, c.label or "(unsure)", c.probability if c.label else None, "yes" * c.personal)
+        for c in result.columns
+    )
     parts: list[Grid | str] = [
         Grid(["column", "label", "probability", "personal"], rows),
         "A column without the mark may still hold personal data.",
@@ -108,7 +152,9 @@ def stacked_view(result: Stacked) -> View:
         for source in result.sources[1:]:
             yield f"{source.path}:"
             for match in source.merged:
-                yield f"  merged {match.right} into {match.left}" + ", converted" * (match.right in source.converted)
+                yield f"  merged {match.right} into {match.left}" + ", converted" * (
+                    match.right in source.converted
+                )
                 yield from (f"    {remark}" for remark in match.remarks())
             doubts = {match.right: match for match in source.doubtful}
             for name, own in source.kept_apart.items():
@@ -132,10 +178,15 @@ def evaluation_view(result: Evaluation) -> View:
         yield ""
         groups: dict[tuple[str, str], dict[tuple[str, str], dict[str, Measurement]]] = {}
         for m in result.measurements:
-            groups.setdefault((m.subset, m.task), {}).setdefault((m.data, m.method), {})[m.setting] = m
+            groups.setdefault((m.subset, m.task), {}).setdefault((m.data, m.method), {})[
+                m.setting
+            ] = m
         for (subset, task), rows in groups.items():
             settings = list(dict.fromkeys(setting for row in rows.values() for setting in row))
-            cells = ([*key, *(_interval(row.get(setting)) for setting in settings)] for key, row in rows.items())
+            cells = (
+                [*key, *(_interval(row.get(setting)) for setting in settings)]
+                for key, row in rows.items()
+            )
             yield Grid(["data", "method", *settings], cells, f"{task}, {subset} tables")
 
     headers = [field.name for field in fields(Measurement)]

@@ -48,15 +48,24 @@ def pack(entries: Sequence[Entry]) -> bytes:
         "stamps": [entry.stamp for entry in entries],
         "files": [number for number, entry in enumerate(entries) for _ in entry.tables],
         "sheets": [sheet for entry in entries for sheet, _ in entry.tables],
-        "failures": [(number, cause) for number, entry in enumerate(entries) for cause in entry.failures],
+        "failures": [
+            (number, cause) for number, entry in enumerate(entries) for cause in entry.failures
+        ],
     }
     records = [_record(profile) for profile in profiles]
-    sizes = [(0, 0), *((len(p.names), len(record)) for p, record in zip(profiles, records, strict=True))]
+    sizes = [
+        (0, 0),
+        *((len(p.names), len(record)) for p, record in zip(profiles, records, strict=True)),
+    ]
     tensors = {
         "listing": np.frombuffer(json.dumps(listing).encode(), np.uint8),
         "starts": np.cumsum(sizes, axis=0, dtype=np.int64),
-        "vectors": np.concatenate([augmented(p) for p in profiles] or [np.zeros((0, 0), np.float32)]),
-        "topics": np.frombuffer(b"".join(profile.topic.tobytes() for profile in profiles), np.uint8),
+        "vectors": np.concatenate(
+            [augmented(p) for p in profiles] or [np.zeros((0, 0), np.float32)]
+        ),
+        "topics": np.frombuffer(
+            b"".join(profile.topic.tobytes() for profile in profiles), np.uint8
+        ),
         "records": np.frombuffer(b"".join(records), np.uint8),
     }
     checksums = {name: _checksum(tensors[name]) for name in _CHECKED}
@@ -106,7 +115,10 @@ class Segment:
 
     def profile(self, table: int) -> Profile:
         """Its vectors and topic are unchecked: a search or `verify` has been through them."""
-        (start, stop), (first, last) = self.starts[table : table + 2], self._record_starts[table : table + 2]
+        (start, stop), (first, last) = (
+            self.starts[table : table + 2],
+            self._record_starts[table : table + 2],
+        )
         record = self._part("records", first, last).tobytes()
         if zlib.crc32(record[4:]).to_bytes(4, "little") != record[:4]:
             raise DamagedSegment(self.path)
@@ -114,7 +126,9 @@ class Segment:
         g = np.frombuffer(record, np.float32, stop - start, 4 + sketches.nbytes)
         names = json.loads(record[4 + sketches.nbytes + g.nbytes :])
         topic = self._part("topics", table * TOPIC.itemsize, (table + 1) * TOPIC.itemsize)
-        return Profile(names, self._part("vectors", start, stop)[:, :-2], g, sketches, topic.view(TOPIC)[0])
+        return Profile(
+            names, self._part("vectors", start, stop)[:, :-2], g, sketches, topic.view(TOPIC)[0]
+        )
 
     def verify(self) -> None:
         for name in _CHECKED:
@@ -125,7 +139,9 @@ class Segment:
         self.verify()
         firsts = np.searchsorted(self.files, np.arange(len(self.paths) + 1))
         for file in np.flatnonzero(self.is_current):
-            tables = [(self.sheets[t], self.profile(t)) for t in range(firsts[file], firsts[file + 1])]
+            tables = [
+                (self.sheets[t], self.profile(t)) for t in range(firsts[file], firsts[file + 1])
+            ]
             failures = [cause for number, cause in self.failures if number == file]
             yield Entry(self.paths[file], self.stamps[file], tables, failures)
 

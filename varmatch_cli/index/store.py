@@ -48,7 +48,9 @@ class Snapshot:
 
 
 class Store:
-    def __init__(self, folder: PathName, root: PathName | None, model: ModelName, device: Device = "auto") -> None:
+    def __init__(
+        self, folder: PathName, root: PathName | None, model: ModelName, device: Device = "auto"
+    ) -> None:
         self.given, self.folder = Path(folder), Path(os.path.realpath(folder))
         self.model, self.device = load_model(model, "cpu"), device
         self._model_name = model and self.model.folder  # a worker finds the bundled one itself
@@ -85,7 +87,9 @@ class Store:
         skipped: list[Skipped] = []
         stamps = scan(self.given, skipped)
         if not self.place.is_dir():
-            raise VarmatchError(f"{self.given}: has no index for this model; run varmatch index build")
+            raise VarmatchError(
+                f"{self.given}: has no index for this model; run varmatch index build"
+            )
         with self._locked():
             segments, missing = self._open(stamps)
         return self._snapshot(segments, skipped, 0, len(missing))
@@ -98,7 +102,14 @@ class Store:
             stamps = scan(self.folder, skipped)
             segments, missing = self._open(stamps)
             if jobs := plan_jobs(missing):
-                done = run_jobs(self.folder, jobs, self._model_name, self.model.fingerprint, self.device, scheduler)
+                done = run_jobs(
+                    self.folder,
+                    jobs,
+                    self._model_name,
+                    self.model.fingerprint,
+                    self.device,
+                    scheduler,
+                )
                 for packed in track(done, f"Profiling {len(missing):,} files", len(jobs)):
                     self._write(packed)
                 segments = self._open(stamps)[0]
@@ -106,8 +117,15 @@ class Store:
                 segments = self._open(stamps)[0]
         return self._snapshot(segments, skipped, len(missing), 0)
 
-    def _snapshot(self, segments: list[Segment], skipped: list[Skipped], profiled: int, outdated: int) -> Snapshot:
-        skipped += [Skipped(s.paths[file], cause) for s in segments for file, cause in s.failures if s.is_current[file]]
+    def _snapshot(
+        self, segments: list[Segment], skipped: list[Skipped], profiled: int, outdated: int
+    ) -> Snapshot:
+        skipped += [
+            Skipped(s.paths[file], cause)
+            for s in segments
+            for file, cause in s.failures
+            if s.is_current[file]
+        ]
         skipped.sort(key=lambda each: each.path)
         return Snapshot(self.folder, self.place, segments, skipped, profiled, outdated)
 
@@ -147,7 +165,9 @@ class Store:
                 self._discard(damage)
                 continue
             files = zip(segment.paths, segment.stamps, strict=True)
-            segment.is_current = np.array([missing.get(name) == stamp and bool(missing.pop(name)) for name, stamp in files])
+            segment.is_current = np.array(
+                [missing.get(name) == stamp and bool(missing.pop(name)) for name, stamp in files]
+            )
             segments.append(segment)
         return segments, missing
 
@@ -162,7 +182,9 @@ class Store:
     def _compact(self, segments: list[Segment]) -> bool:
         """Merge small segments, and rewrite those that are largely out of date."""
         stale = [s for s in segments if 1 - s.is_current.mean() > MAX_OUTDATED_SHARE]
-        small = [s for s in segments if s.current_columns() < SEGMENT_COLUMNS / 2 and s not in stale]
+        small = [
+            s for s in segments if s.current_columns() < SEGMENT_COLUMNS / 2 and s not in stale
+        ]
         waiting = stale + small * (len(small) > MAX_SMALL_SEGMENTS)
         is_changed = bool(waiting)
         while waiting:

@@ -1,7 +1,14 @@
 """Profiling files in batches: here, in worker processes, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -39,13 +46,24 @@ def plan_jobs(stamps: Stamps) -> list[Stamps]:
     return jobs
 
 
-def profile_files(folder: Path, model_name: ModelName, fingerprint: str, device: Device, total_bytes: int, stamps: Stamps) -> bytes:
+def profile_files(
+    folder: Path,
+    model_name: ModelName,
+    fingerprint: str,
+    device: Device,
+    total_bytes: int,
+    stamps: Stamps,
+) -> bytes:
     """One job. It returns a segment, so that only the process with the lock writes."""
     model = load_model(model_name, device, total_bytes)
     if model.fingerprint != fingerprint:
-        raise VarmatchError("a worker has another model; install one version of varmatch everywhere")
+        raise VarmatchError(
+            "a worker has another model; install one version of varmatch everywhere"
+        )
     if not folder.is_dir():
-        raise VarmatchError(f"{folder}: a worker cannot see this folder; it must be on a shared file system")
+        raise VarmatchError(
+            f"{folder}: a worker cannot see this folder; it must be on a shared file system"
+        )
     entries = {path: Entry(path, stamp, [], []) for path, stamp in stamps.items()}
     places: list[tuple[str, str | None]] = []
 
@@ -64,25 +82,43 @@ def profile_files(folder: Path, model_name: ModelName, fingerprint: str, device:
     return pack(list(entries.values()))
 
 
-def run_jobs(folder: Path, jobs: list[Stamps], model_name: ModelName, fingerprint: str, device: Device, scheduler: str | None) -> Iterator[bytes]:
+def run_jobs(
+    folder: Path,
+    jobs: list[Stamps],
+    model_name: ModelName,
+    fingerprint: str,
+    device: Device,
+    scheduler: str | None,
+) -> Iterator[bytes]:
     """Each job's segment, as it is finished."""
     total_bytes = sum(size_of(stamp) for job in jobs for stamp in job.values())
     work = partial(profile_files, folder, model_name, fingerprint, device, total_bytes)
     if scheduler is None and (len(jobs) < PARALLEL_JOBS or usable_cores() == 1):
         yield from map(work, jobs)
         return
-    with _cluster(scheduler) if scheduler else _local_workers(uses_cuda(device, total_bytes)) as (executor, width):
+    with (
+        _cluster(scheduler) if scheduler else _local_workers(uses_cuda(device, total_bytes)) as (
+            executor,
+            width,
+        )
+    ):
         try:
             yield from _as_finished(executor, work, jobs, 2 * width)
         except BrokenExecutor as error:
-            raise VarmatchError("a worker died, perhaps for lack of memory; run again to go on") from error
+            raise VarmatchError(
+                "a worker died, perhaps for lack of memory; run again to go on"
+            ) from error
 
 
-def _as_finished(executor: Executor, work: Callable[[Stamps], bytes], jobs: list[Stamps], ahead: int) -> Iterator[bytes]:
+def _as_finished(
+    executor: Executor, work: Callable[[Stamps], bytes], jobs: list[Stamps], ahead: int
+) -> Iterator[bytes]:
     """Only so many jobs are submitted ahead, which keeps memory flat."""
     waiting = iter(jobs)
     running: set[Future[bytes]] = set()
-    while running := running | {executor.submit(work, job) for job in islice(waiting, ahead - len(running))}:
+    while running := running | {
+        executor.submit(work, job) for job in islice(waiting, ahead - len(running))
+    }:
         finished, running = wait(running, return_when=FIRST_COMPLETED)
         yield from (future.result() for future in finished)
 

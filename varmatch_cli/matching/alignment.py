@@ -18,15 +18,21 @@ def assign(probabilities: Array, min_probability: float) -> tuple[Array, Array]:
     rows, columns = np.flatnonzero(allowed.any(axis=1)), np.flatnonzero(allowed.any(axis=0))
     if not len(rows):
         return rows, columns
-    gains = ((probabilities.astype(np.float64) - min_probability + 1e-9) * allowed)[np.ix_(rows, columns)]
+    gains = ((probabilities.astype(np.float64) - min_probability + 1e-9) * allowed)[
+        np.ix_(rows, columns)
+    ]
     partner = lap.lapjv(-gains, extend_cost=True)[1]
     kept = (partner >= 0) & (gains[np.arange(len(rows)), partner] > 0)
     return rows[kept], columns[partner[kept]]
 
 
-def align_columns(left: Profile, right: Profile, probabilities: Array, min_probability: float) -> tuple[Array, Array]:
+def align_columns(
+    left: Profile, right: Profile, probabilities: Array, min_probability: float
+) -> tuple[Array, Array]:
     rows, columns = assign(probabilities, min_probability)
-    linked = np.flatnonzero((left.sketches["slot"][rows] >= 0) & (right.sketches["slot"][columns] >= 0))
+    linked = np.flatnonzero(
+        (left.sketches["slot"][rows] >= 0) & (right.sketches["slot"][columns] >= 0)
+    )
     if len(linked) > 2:
         first, second = left.sketches[rows[linked]], right.sketches[columns[linked]]
         length = np.expm1(5 * min(statistic(side, "rows").max() for side in (first, second)))
@@ -34,7 +40,9 @@ def align_columns(left: Profile, right: Profile, probabilities: Array, min_proba
         bounded = pairs.clip(1e-9, 1 - 1e-6)
         logits = np.where(pairs >= min_probability, np.log(bounded / (1 - bounded)), -np.inf)
         weight = DEPENDENCY_WEIGHT * length / (length + HALF_WEIGHT_ROWS)
-        order = two_opt(logits, weight * dependency_matrix(first), weight * dependency_matrix(second))
+        order = two_opt(
+            logits, weight * dependency_matrix(first), weight * dependency_matrix(second)
+        )
         columns[linked] = columns[linked][order]
     return rows, columns
 

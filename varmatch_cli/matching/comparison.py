@@ -72,7 +72,9 @@ class Matcher:
     def compare(self, left: Profile, others: Sequence[Profile]) -> list[Comparison]:
         rows, *orders = (profile.canonical_order() for profile in (left, *others))
         query = self.visible(left).take(rows)
-        tables = [self.visible(other).take(order) for other, order in zip(others, orders, strict=True)]
+        tables = [
+            self.visible(other).take(order) for other, order in zip(others, orders, strict=True)
+        ]
         matrices = score_pairs(query, tables, self.model, self.method)
         comparisons = []
         for other, table, columns, matrix in zip(others, tables, orders, matrices, strict=True):

@@ -101,21 +101,34 @@ def _meanings(left: Columns, right: Columns) -> dict[str, Array]:
 
 def _overlap(left: Array, right: Array) -> dict[str, Array]:
     """Join the two sides on their value hashes, so that the cost is that of what they share."""
-    left_shares, right_shares = left["shares"].astype(np.float32), right["shares"].astype(np.float32)
+    left_shares, right_shares = (
+        left["shares"].astype(np.float32),
+        right["shares"].astype(np.float32),
+    )
     left_used, right_used = left_shares > 0, right_shares > 0
     left_hashes, right_hashes = left["hashes"][left_used], right["hashes"][right_used]
     order = np.argsort(right_hashes, kind="stable")
     starts = np.searchsorted(right_hashes[order], left_hashes)
     counts = np.searchsorted(right_hashes[order], left_hashes, "right") - starts
     partners = order[ranges(starts, counts)]
-    pair = np.repeat(np.nonzero(left_used)[0], counts) * len(right) + np.nonzero(right_used)[0][partners]
+    pair = (
+        np.repeat(np.nonzero(left_used)[0], counts) * len(right)
+        + np.nonzero(right_used)[0][partners]
+    )
     p, q = np.repeat(left_shares[left_used], counts), right_shares[right_used][partners]
 
     def total(weights: Array | None = None) -> Array:
-        return np.bincount(pair, weights, len(left) * len(right)).reshape(len(left), -1).astype(np.float32)
+        return (
+            np.bincount(pair, weights, len(left) * len(right))
+            .reshape(len(left), -1)
+            .astype(np.float32)
+        )
 
     shared = total()
-    left_size, right_size = left_used.sum(1, dtype=np.float32)[:, None], right_used.sum(1, dtype=np.float32)
+    left_size, right_size = (
+        left_used.sum(1, dtype=np.float32)[:, None],
+        right_used.sum(1, dtype=np.float32),
+    )
     norms = np.outer(np.linalg.norm(left_shares, axis=1), np.linalg.norm(right_shares, axis=1))
     return {
         "jaccard": np.sqrt(shared / np.maximum(left_size + right_size - shared, 1)),
@@ -131,7 +144,13 @@ def _numbers(left: Array, right: Array) -> dict[str, Array]:
     def describe(sketches: Array) -> tuple[Array, Array, Array, Array]:
         bands = sketches["bands"]
         numbers = np.sinh(bands.astype(np.float64))
-        shape = unit(np.round((numbers - numbers.mean(1, keepdims=True)) / (np.abs(numbers).max(1, keepdims=True) + 1e-9), 6))
+        shape = unit(
+            np.round(
+                (numbers - numbers.mean(1, keepdims=True))
+                / (np.abs(numbers).max(1, keepdims=True) + 1e-9),
+                6,
+            )
+        )
         share = sum(statistic(sketches, name) for name in ("numbers", "dates", "embedded_numbers"))
         return bands, bands[:, -1] - bands[:, 0], shape, np.asarray(share) > 0.3
 

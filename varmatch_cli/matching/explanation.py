@@ -35,12 +35,24 @@ def _sentences(left: Columns, right: Columns, matcher: Matcher) -> list[str]:
     if seen["containment"]:
         sentences = [f"{seen['containment']:.0%} of the smaller set of values is in the other"]
     if both("numbers") or both("dates"):
-        lie = "are distributed alike" if seen["quantiles_by_spread"] > 0.4 else "cover overlapping ranges"
+        lie = (
+            "are distributed alike"
+            if seen["quantiles_by_spread"] > 0.4
+            else "cover overlapping ranges"
+        )
         kind = "numbers" if both("numbers") else "dates"
-        sentences.append(f"both hold {kind}, which {lie if seen['ranges'] > 0 else 'lie in different ranges'}")
+        sentences.append(
+            f"both hold {kind}, which {lie if seen['ranges'] > 0 else 'lie in different ranges'}"
+        )
     else:
-        likenesses = {"tokens": "use the same words", "words": "mean similar things", "shapes": "are written in the same pattern"}
-        sentences += [f"the values {likeness}" for name, likeness in likenesses.items() if seen[name] > 0.6]
+        likenesses = {
+            "tokens": "use the same words",
+            "words": "mean similar things",
+            "shapes": "are written in the same pattern",
+        }
+        sentences += [
+            f"the values {likeness}" for name, likeness in likenesses.items() if seen[name] > 0.6
+        ]
     return [*sentences, embedding, *_about_names(seen)]
 
 

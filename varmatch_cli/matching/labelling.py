@@ -21,9 +21,18 @@ def label_points(profile: Profile) -> Array:
 def nearest_labels(profile: Profile, model: Model) -> list[tuple[str, float]]:
     """Each column's likeliest variable, and the share of all prototypes' weight that it has."""
     labels = model.tables["labels"].tobytes().decode().split("\n")  # the first stands for "other"
-    logits = -SHARPNESS * squared_distances(label_points(profile), model.tables["prototypes"].astype(np.float32))
+    logits = -SHARPNESS * squared_distances(
+        label_points(profile), model.tables["prototypes"].astype(np.float32)
+    )
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    shares = weights @ np.eye(len(labels))[model.tables["prototype_labels"]] / weights.sum(axis=1, keepdims=True)
+    shares = (
+        weights
+        @ np.eye(len(labels))[model.tables["prototype_labels"]]
+        / weights.sum(axis=1, keepdims=True)
+    )
     shares[:, 0] = 0
     shares[statistic(profile.sketches, "present") == 0] = 0
-    return [(labels[best], round(float(row[best]), 6)) for row, best in zip(shares, shares.argmax(axis=1), strict=True)]
+    return [
+        (labels[best], round(float(row[best]), 6))
+        for row, best in zip(shares, shares.argmax(axis=1), strict=True)
+    ]

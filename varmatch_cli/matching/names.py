@@ -31,7 +31,9 @@ class Name:
         letters, parts = words.replace(" ", ""), words.split()
         endings = (" ".join(parts[start:]) for start in range(len(parts)))
         known = (found[0].label for ending in endings if (found := variables_named(ending)))
-        return cls(words, letters, _VOWELS.sub("", letters), _NON_DIGITS.sub("", letters), next(known, ""))
+        return cls(
+            words, letters, _VOWELS.sub("", letters), _NON_DIGITS.sub("", letters), next(known, "")
+        )
 
     def traits(self) -> tuple[bool, bool, float]:
         return bool(self.words), self.words in VAGUE_NAMES, min(len(self.letters), 16) / 8
@@ -62,7 +64,10 @@ def compare_names(left: Sequence[Name], right: Sequence[Name]) -> dict[str, Arra
     def equal(part: str) -> tuple[Array, Array]:
         """Whether the parts are equal, and whether both are there."""
         codes = {"": 0}
-        first, second = (np.array([codes.setdefault(getattr(n, part), len(codes)) for n in side]) for side in (left, right))
+        first, second = (
+            np.array([codes.setdefault(getattr(n, part), len(codes)) for n in side])
+            for side in (left, right)
+        )
         return first[:, None] == second, (first[:, None] > 0) & (second > 0)
 
     same_name, both_named = equal("letters")

@@ -15,17 +15,25 @@ from varmatch_cli.profiling.sketches import statistic
 
 PAIRS_AT_ONCE = 160_000
 SMALL_TABLE_PAIRS_AT_ONCE = 20_000
-_NAME_LIKENESS = [PAIR_EVIDENCE.index(name) for name in ("name_meaning", "name_spelling", "name_within", "name_words", "same_variable")]
+_NAME_LIKENESS = [
+    PAIR_EVIDENCE.index(name)
+    for name in ("name_meaning", "name_spelling", "name_within", "name_words", "same_variable")
+]
 
 
-def score_pairs(left: Profile, others: Sequence[Profile], model: Model, method: Method) -> list[Array]:
+def score_pairs(
+    left: Profile, others: Sequence[Profile], model: Model, method: Method
+) -> list[Array]:
     """A matrix of probabilities, left columns by other columns, for each of the other tables."""
     if method == "embedding":
         return [embedding_probabilities(left, other) for other in others]
     query = Columns.of([left], model.words)
     matrices = []
     for group in _groups(others, SMALL_TABLE_PAIRS_AT_ONCE // len(left.names)):
-        columns, widths = Columns.of(group, model.words), np.array([len(other.names) for other in group])
+        columns, widths = (
+            Columns.of(group, model.words),
+            np.array([len(other.names) for other in group]),
+        )
         if len(left.names) * widths.sum() > PAIRS_AT_ONCE:
             matrices.append(_score_in_blocks(query, columns, model))
         else:
@@ -70,12 +78,16 @@ def _score(left: Columns, right: Columns, widths: Array, model: Model) -> list[A
             "left": np.tile(left_traits, (len(columns), 1, 1)),
             "right": right_traits[columns],
             "left_links": np.tile(left_links, (len(columns), 1, 1)),
-            "right_links": np.stack([dependency_matrix(right.sketches[table]) for table in columns]),
+            "right_links": np.stack(
+                [dependency_matrix(right.sketches[table]) for table in columns]
+            ),
             "real": np.ones(pairs.shape[:3], np.float32),
         }
         logits = model.scorer(feed)[0][-1].swapaxes(0, 1)
         probabilities[:, columns] = 1 / (1 + np.exp(-logits.clip(-30, 30)))
     # Without values, only a name can speak for a pair: being left over is not enough.
-    has_values = np.outer(statistic(left.sketches, "present"), statistic(right.sketches, "present")) > 0
+    has_values = (
+        np.outer(statistic(left.sketches, "present"), statistic(right.sketches, "present")) > 0
+    )
     probabilities *= has_values | (evidence[:, :, _NAME_LIKENESS].max(axis=2) > 0.5)
     return np.split(probabilities, starts[1:], axis=1)

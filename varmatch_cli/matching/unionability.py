@@ -46,7 +46,9 @@ def blend(columns: Array, query: Array, topics: Array, matcher: Matcher) -> Arra
     """Join scores of how well the columns match with how alike the topics are."""
     if matcher.method == "embedding":
         return columns
-    weights = TOPIC_WEIGHTS * ([1, 1, 1, 1] if query["names"]["weights"].any() else [1.5, 1.5, 0, 0])
+    weights = TOPIC_WEIGHTS * (
+        [1, 1, 1, 1] if query["names"]["weights"].any() else [1.5, 1.5, 0, 0]
+    )
     return (1 - weights.sum()) * columns + compare_topics(query, topics).clip(0, 1) @ weights
 
 
@@ -58,6 +60,9 @@ def reference_distributions(chance: Iterable[Comparison]) -> Array:
 
 def _by_strength(comparison: Comparison) -> tuple[list[tuple[int, int]], Array]:
     """The matches, best first, and for each c the geometric mean of the first c."""
-    pairs = sorted(comparison.matched, key=lambda p: (-comparison.probabilities[p], comparison.left.names[p[0]]))
+    pairs = sorted(
+        comparison.matched,
+        key=lambda p: (-comparison.probabilities[p], comparison.left.names[p[0]]),
+    )
     logs = np.log([comparison.probabilities[pair] for pair in pairs])
     return pairs, np.exp(np.cumsum(logs) / np.arange(1, len(pairs) + 1))

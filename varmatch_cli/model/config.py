@@ -22,7 +22,9 @@ class Config:
     number_input: NumberInput = "bits"
     commonness: bool = True  # whether there is a g
     values_per_column: int = 48
-    min_probability: dict[str, float] = field(default_factory=lambda: {"fused": 0.4, "embedding": 0.1})
+    min_probability: dict[str, float] = field(
+        default_factory=lambda: {"fused": 0.4, "embedding": 0.1}
+    )
     checksums: dict[str, int] = field(default_factory=dict)  # CRC-32 of each file that is run
     version: int = FORMAT_VERSION
 
@@ -36,7 +38,9 @@ class Config:
         return 303 if self.preset == "paper" else 128
 
     def files(self) -> list[str]:
-        graphs = [f"{part}_{i}.onnx" for i in range(self.branches) for part in ("values", "columns")]
+        graphs = [
+            f"{part}_{i}.onnx" for i in range(self.branches) for part in ("values", "columns")
+        ]
         return [*graphs, SCORER_FILE, WEIGHTS_FILE, TABLES_FILE, TOKENIZER_FILE, WORDS_FILE]
 
     @classmethod

@@ -83,9 +83,20 @@ class JointValues(nn.Module):
         self.kinds = nn.Embedding(4, 8)
         self.join = mlp(64 + self.numbers.width + 34 + 8 + WORD_WIDTH, self.width, self.width)
 
-    def forward(self, bytes: Tensor, length: Tensor, bits: Tensor, number: Tensor, magnitude: Tensor, kind: Tensor, words: Tensor) -> Tensor:
+    def forward(
+        self,
+        bytes: Tensor,
+        length: Tensor,
+        bits: Tensor,
+        number: Tensor,
+        magnitude: Tensor,
+        kind: Tensor,
+        words: Tensor,
+    ) -> Tensor:
         phases = magnitude[:, None] * (0.1 * 1.7 ** torch.arange(16, device=bytes.device))
-        numeric = torch.cat([self.numbers(bits, number), phases.sin(), phases.cos(), magnitude[:, None] / 8], 1)
+        numeric = torch.cat(
+            [self.numbers(bits, number), phases.sin(), phases.cos(), magnitude[:, None] / 8], 1
+        )
         views = [
             2 * self.characters(bytes, length),
             numeric * (kind > 0)[:, None],
@@ -100,12 +111,16 @@ class JointColumns(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.commonness = float(config.commonness)
-        self.pooled = nn.Sequential(nn.LayerNorm(3 * JointValues.width), nn.Linear(3 * JointValues.width, 320))
+        self.pooled = nn.Sequential(
+            nn.LayerNorm(3 * JointValues.width), nn.Linear(3 * JointValues.width, 320)
+        )
         self.sizes = nn.Linear(2, 320)
         self.head = mlp(320, 256, 129)
         self.name = nn.Linear(320, WORD_WIDTH)
 
-    def forward(self, members: Tensor, shares: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, members: Tensor, shares: Tensor, sizes: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         used = (shares > 0).to(shares.dtype)
         weights = torch.stack([shares, used / used.sum(1, keepdim=True).clamp(min=1)], 1)
         means = weights @ members
@@ -133,7 +148,16 @@ class PaperValues(nn.Module):
         self.h = mlp(*widths, PAPER_WIDTH, activation=nn.Tanh)
         self.g = mlp(*widths, 1)
 
-    def forward(self, bytes: Tensor, length: Tensor, bits: Tensor, number: Tensor, magnitude: Tensor, kind: Tensor, words: Tensor) -> Tensor:
+    def forward(
+        self,
+        bytes: Tensor,
+        length: Tensor,
+        bits: Tensor,
+        number: Tensor,
+        magnitude: Tensor,
+        kind: Tensor,
+        words: Tensor,
+    ) -> Tensor:
         if self.route == Route.STRINGS:
             for_h, for_g = (network(bytes, length) for network in self.characters)
         else:
@@ -150,7 +174,9 @@ class PaperColumns(nn.Module):
         self.space: Tensor
         self.register_buffer("space", SPACE_GAP * torch.eye(len(Route))[route], persistent=False)
 
-    def forward(self, members: Tensor, shares: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, members: Tensor, shares: Tensor, sizes: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
         mean = (shares[:, None] @ members)[:, 0]
         zero = 0 * mean[:, :1]
         h = torch.cat([mean[:, :-1], zero + self.space], 1)

@@ -70,14 +70,20 @@ class ColumnBatch:
         shares = shares[:, : np.count_nonzero(shares, axis=1).max()]
         used, members = np.unique(self.members[columns, : shares.shape[1]], return_inverse=True)
         members = members.reshape(shares.shape)
-        return ColumnBatch(self.values.take(used), members, shares, self.sizes[columns], self.routes[columns])
+        return ColumnBatch(
+            self.values.take(used), members, shares, self.sizes[columns], self.routes[columns]
+        )
 
     def by_branch(self, branches: int) -> Iterator[tuple[int, Array, "ColumnBatch"]]:
         """The columns that have values, for the one encoder of the default or the paper's three."""
         for branch in range(branches):
             columns = np.flatnonzero((self.routes % branches == branch) & (self.shares[:, 0] > 0))
             if len(columns):
-                yield branch, columns, self if len(columns) == len(self.routes) else self.take(columns)
+                yield (
+                    branch,
+                    columns,
+                    self if len(columns) == len(self.routes) else self.take(columns),
+                )
 
 
 def magnitude(numbers: Array) -> Array:

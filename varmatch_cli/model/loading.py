@@ -37,7 +37,9 @@ def _load(folder: Path, stamp: int, torch_device: str | None) -> Model:
         try:
             is_intact = zlib.crc32((folder / name).read_bytes()) == config.checksums.get(name)
         except OSError as error:
-            raise VarmatchError(f"{folder}: cannot read the model's {name}: {error.strerror}") from error
+            raise VarmatchError(
+                f"{folder}: cannot read the model's {name}: {error.strerror}"
+            ) from error
         if not is_intact:
             raise VarmatchError(f"{folder}: the model's {name} is damaged")
     return Model.open(folder, config, torch_device)
@@ -78,4 +80,6 @@ def model_folder(name: ModelName) -> Path:
         return Path(snapshot_download(hub_id[1], revision=hub_id[2], allow_patterns=patterns))
     except (OSError, ValueError) as error:
         cause = " ".join(str(error).split())[:200]
-        raise VarmatchError(f"{name}: is no folder, and the Hub did not give it ({cause})") from error
+        raise VarmatchError(
+            f"{name}: is no folder, and the Hub did not give it ({cause})"
+        ) from error

@@ -29,12 +29,16 @@ class Model:
     def open(cls, folder: Path, config: Config, torch_device: str | None = None) -> "Model":
         words = WordTable.load(folder)
         if torch_device is None:
-            return cls(folder, config, words, [OnnxBranch(folder, i) for i in range(config.branches)])
+            return cls(
+                folder, config, words, [OnnxBranch(folder, i) for i in range(config.branches)]
+            )
         from varmatch_cli.model.networks import Networks
         from varmatch_cli.model.torch_runtime import TorchBranch
 
         networks = Networks.load(folder, config)
-        return cls(folder, config, words, [TorchBranch(b, torch_device) for b in networks.encoders()])
+        return cls(
+            folder, config, words, [TorchBranch(b, torch_device) for b in networks.encoders()]
+        )
 
     @cached_property
     def scorer(self) -> Graph:
@@ -48,7 +52,11 @@ class Model:
     @property
     def fingerprint(self) -> str:
         """Changes with anything that changes a profile."""
-        files = sorted(item for item in self.config.checksums.items() if item[0] not in (SCORER_FILE, TABLES_FILE))
+        files = sorted(
+            item
+            for item in self.config.checksums.items()
+            if item[0] not in (SCORER_FILE, TABLES_FILE)
+        )
         return f"{zlib.crc32(repr((files, self.config.values_per_column)).encode()):08x}"
 
     def embed(self, batch: ColumnBatch) -> tuple[Array, Array, Array]:

@@ -38,7 +38,9 @@ class OnnxBranch:
         self._columns = Graph(folder / f"columns_{branch}.onnx")
 
     def __call__(self, batch: ColumnBatch) -> list[Array]:
-        encoded = np.concatenate([self._values(feed)[0] for feed in batch.values.feeds(VALUES_AT_ONCE)])
+        encoded = np.concatenate(
+            [self._values(feed)[0] for feed in batch.values.feeds(VALUES_AT_ONCE)]
+        )
         step = max(1, MEMBERS_AT_ONCE // batch.members.shape[1])
         parts = []
         for start in range(0, len(batch.members), step):

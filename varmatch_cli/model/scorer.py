@@ -23,9 +23,14 @@ class Round(nn.Module):
         self.tables = mlp(WIDTH + 5, WIDTH, WIDTH)
         self.update = nn.Linear(WIDTH, WIDTH)
 
-    def forward(self, state: Tensor, logit: Tensor, real: Tensor, left_links: Tensor, right_links: Tensor) -> Tensor:
+    def forward(
+        self, state: Tensor, logit: Tensor, real: Tensor, left_links: Tensor, right_links: Tensor
+    ) -> Tensor:
         odds = logit.clamp(max=20).exp() * real
-        in_row, in_column = odds / (1 + odds.sum(2, keepdim=True)), odds / (1 + odds.sum(1, keepdim=True))
+        in_row, in_column = (
+            odds / (1 + odds.sum(2, keepdim=True)),
+            odds / (1 + odds.sum(1, keepdim=True)),
+        )
         likely = torch.minimum(in_row, in_column)
         standing = [likely, torch.maximum(in_row, in_column), (in_row * in_column + 1e-5).log() / 6]
         summary = torch.stack([*standing, *_agreement(likely, left_links, right_links)], 3)
@@ -35,11 +40,19 @@ class Round(nn.Module):
         fewer, more = torch.minimum(rows, columns), torch.maximum(rows, columns)
         matched = likely.sum((1, 2))[:, None]
         mean_best = row_best.sum(1) / rows + column_best.sum(1) / columns
-        sizes = [matched / fewer, matched / more, (1 + matched).log(), fewer.log() / 2, fewer / more]
+        sizes = [
+            matched / fewer,
+            matched / more,
+            (1 + matched).log(),
+            fewer.log() / 2,
+            fewer / more,
+        ]
         tables = self.tables(torch.cat([mean_best / 2, *sizes], 1))[:, None]
 
         seen = self.own(torch.cat([state, summary], 3))
-        seen = seen + (self.rivals(row_best) + tables)[:, :, None] + self.rivals(column_best)[:, None]
+        seen = (
+            seen + (self.rivals(row_best) + tables)[:, :, None] + self.rivals(column_best)[:, None]
+        )
         return relu(state + self.update(relu(seen))) * real[..., None]
 
 
@@ -71,11 +84,21 @@ class PairScorer(nn.Module):
         self.rounds = nn.ModuleList(Round() for _ in range(ROUNDS))
         self.verdicts = nn.ModuleList(nn.Linear(WIDTH, 1) for _ in range(ROUNDS + 1))
 
-    def forward(self, pairs: Tensor, left: Tensor, right: Tensor, left_links: Tensor, right_links: Tensor, real: Tensor) -> Tensor:
+    def forward(
+        self,
+        pairs: Tensor,
+        left: Tensor,
+        right: Tensor,
+        left_links: Tensor,
+        right_links: Tensor,
+        real: Tensor,
+    ) -> Tensor:
         """The log-odds before the first round and after each; `real` is zero on padding."""
         left, right = self.column(left)[:, :, None], self.column(right)[:, None]
         seen = self.together(torch.cat([3 * pairs - 1, (left - right).abs()], 3))
-        state = relu(self.first(relu(seen + self.alone(left) + self.alone(right)))) * real[..., None]
+        state = (
+            relu(self.first(relu(seen + self.alone(left) + self.alone(right)))) * real[..., None]
+        )
         logits = [self.verdicts[0](state)[..., 0] - 2]
         for step, verdict in zip(self.rounds, list(self.verdicts)[1:], strict=True):
             state = step(state, logits[-1], real, left_links, right_links)

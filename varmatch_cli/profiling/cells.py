@@ -24,8 +24,12 @@ _GROUPED = (
     r"[0-9]{1,3}(?:[ .'’][0-9]{3})+(?:,[0-9]+)?|[0-9]{1,3}(?:,[0-9]{2})*(?:[ ,'’][0-9]{3})+(?:\.[0-9]+)?"
     r"|[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?"
 )
-_WRITTEN_NUMBER = rf"^\(?[-+−]? ?(?:{_CURRENCY})? ?[-−(]?(?:{_GROUPED})\)? ?(?:{_CURRENCY}|%)?[-)]?$"
-_DECIMAL_COMMA = r"[0-9],(?:[0-9]{1,2}|[0-9]{4,})(?:[^0-9,]|$)|\.[0-9]{3}[,.]|(?:^-?0|[0-9]{4}),[0-9]"
+_WRITTEN_NUMBER = (
+    rf"^\(?[-+−]? ?(?:{_CURRENCY})? ?[-−(]?(?:{_GROUPED})\)? ?(?:{_CURRENCY}|%)?[-)]?$"
+)
+_DECIMAL_COMMA = (
+    r"[0-9],(?:[0-9]{1,2}|[0-9]{4,})(?:[^0-9,]|$)|\.[0-9]{3}[,.]|(?:^-?0|[0-9]{4}),[0-9]"
+)
 _DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})(?:[^0-9]|$)|,[0-9]{3}[,.]|(?:^-?0|[0-9]{4})\.[0-9]"
 _CODE = r"^(?:0[0-9]+|\+[0-9]{7,}|[0-9]{16,}|0[0-9][0-9 .]*)$"
 
@@ -52,10 +56,13 @@ def read_cells(cells: pl.DataFrame) -> pl.DataFrame:
         lower=pl.col("clean").str.to_lowercase(),
         plain=pl.col("clean").cast(pl.Float64, strict=False),
     )
+    cells = _with_compact_dates_spelled_out(cells)
     lower, plain = pl.col("lower"), pl.col("plain")
     is_plain = plain.is_finite().fill_null(False)
     # Only the few cells that need it go through the slower patterns.
-    has_digit = cells.filter(is_plain | ((lower.str.len_bytes() < 48) & lower.str.contains("[0-9]")))
+    has_digit = cells.filter(
+        is_plain | ((lower.str.len_bytes() < 48) & lower.str.contains("[0-9]"))
+    )
     typed = _numbers(has_digit, is_plain)
     others = has_digit.join(typed, on="place", how="anti")
     dates = _dates(others)
@@ -74,6 +81,27 @@ def read_cells(cells: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _with_compact_dates_spelled_out(cells: pl.DataFrame) -> pl.DataFrame:
+    """20240131 is a date in a column where every number is one."""
+    plain = pl.col("plain")
+    in_range = plain.is_between(19000101, 20991231)
+    if not cells.select(in_range.any()).item():
+        return cells
+    is_day = (
+        in_range
+        & (plain % 100).is_in([*map(float, range(1, 32))])
+        & (plain // 100 % 100).is_between(1, 12)
+    )
+    is_date = is_day & (is_day | plain.is_nan()).all().over("column")
+    digits = pl.when(is_date).then(plain).cast(pl.Int64).cast(pl.String).str
+    spelled = pl.format("{}-{}-{}", digits.slice(0, 4), digits.slice(4, 2), digits.slice(6))
+    return cells.with_columns(
+        clean=pl.coalesce(spelled, "clean"),
+        lower=pl.coalesce(spelled, "lower"),
+        plain=pl.when(~is_date).then(plain),
+    )
+
+
 def _is_missing(cells: pl.DataFrame) -> pl.Expr:
     """`NA` among two-letter codes is Namibia, North America or sodium's symbol: a value."""
     clean, is_missing = pl.col("clean"), pl.col("lower").is_in(list(MISSING))
@@ -86,7 +114,9 @@ def _is_missing(cells: pl.DataFrame) -> pl.Expr:
     return is_missing & ~((clean == "NA") & pl.col("column").is_in(codes.implode()))
 
 
-def _typed(cells: pl.DataFrame, kind: Kind, number: pl.Expr, text: pl.Expr, key: pl.Expr) -> pl.DataFrame:
+def _typed(
+    cells: pl.DataFrame, kind: Kind, number: pl.Expr, text: pl.Expr, key: pl.Expr
+) -> pl.DataFrame:
     return cells.select(
         "place", number=number, text=text, key=key, kind=pl.lit(kind.value, pl.Int8)
     ).filter(pl.col("number").is_finite())
@@ -94,7 +124,9 @@ def _typed(cells: pl.DataFrame, kind: Kind, number: pl.Expr, text: pl.Expr, key:
 
 def _numbers(cells: pl.DataFrame, is_plain: pl.Expr) -> pl.DataFrame:
     clean = pl.col("clean")
-    cells = cells.filter((is_plain | clean.str.contains(_WRITTEN_NUMBER)) & ~clean.str.contains(_CODE))
+    cells = cells.filter(
+        (is_plain | clean.str.contains(_WRITTEN_NUMBER)) & ~clean.str.contains(_CODE)
+    )
     # `1.234` and `1,234` are ambiguous alone, so the rest of the column decides.
     doubtful = cells.filter(~is_plain & clean.str.contains(_DECIMAL_COMMA))["column"]
     votes = clean.str.contains(_DECIMAL_COMMA).sum() > clean.str.contains(_DECIMAL_POINT).sum()
@@ -124,7 +156,9 @@ def _dates(cells: pl.DataFrame) -> pl.DataFrame:
     cells = cells.filter(lower.str.contains(_DATE))
     if cells.is_empty():
         return _embedded_numbers(cells)
-    cells = cells.select("place", "column", "lower", lower.str.extract_groups(_DATE).struct.unnest())
+    cells = cells.select(
+        "place", "column", "lower", lower.str.extract_groups(_DATE).struct.unnest()
+    )
 
     def part(name: str) -> pl.Expr:
         month = pl.col(name).replace_strict(MONTHS, default=None, return_dtype=pl.Int32)
@@ -146,10 +180,16 @@ def _dates(cells: pl.DataFrame) -> pl.DataFrame:
     year = pl.when(year_first).then(a).otherwise(c)
     hour = pl.col("hour")
     cells = cells.with_columns(
-        year=pl.when(year >= 100).then(year).when(year < 50).then(year + 2000).otherwise(year + 1900),
+        year=pl.when(year >= 100)
+        .then(year)
+        .when(year < 50)
+        .then(year + 2000)
+        .otherwise(year + 1900),
         month=pl.when(year_first | day_first).then(b).otherwise(a),
         day=pl.when(year_first).then(c).when(day_first).then(a).otherwise(b),
-        hour=pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "pm")),
+        hour=pl.when(pl.col("half").is_null())
+        .then(hour)
+        .otherwise(hour % 12 + 12 * (pl.col("half") == "pm")),
     )
     year, month, day = pl.col("year"), pl.col("month"), pl.col("day")
     is_valid = month.is_between(1, 12) & day.is_between(1, 31) & year.is_between(1000, 9999)
@@ -159,7 +199,9 @@ def _dates(cells: pl.DataFrame) -> pl.DataFrame:
     def two(name: str) -> pl.Expr:
         return pl.col(name).cast(pl.String).str.zfill(2)
 
-    stamp = pl.format("{}-{}-{} {}:{}:{}", year, *map(two, ["month", "day", "hour", "minute", "second"]))
+    stamp = pl.format(
+        "{}-{}-{} {}:{}:{}", year, *map(two, ["month", "day", "hour", "minute", "second"])
+    )
     cells = cells.with_columns(key=stamp.str.strip_suffix(" 00:00:00"))
     in_years = year + (month - 1 + (day - 1 + hour / 24) / 31) / 12
     return _typed(cells, Kind.DATE, in_years, pl.col("key"), pl.col("key"))

@@ -35,7 +35,9 @@ def record_dependencies(sketches: Array, values: Values) -> None:
 def dependency_matrix(sketches: Array) -> Array:
     """The square matrix for the sketches of one table."""
     slots = sketches["slot"]
-    return sketches["dependencies"][:, slots] * ((slots >= 0) / np.float32(_BYTE_SCALE)).astype(np.float32)
+    return sketches["dependencies"][:, slots] * ((slots >= 0) / np.float32(_BYTE_SCALE)).astype(
+        np.float32
+    )
 
 
 def _bins(values: Values) -> Array:
@@ -44,7 +46,9 @@ def _bins(values: Values) -> Array:
     cells = values.total(count)
     is_numeric = values.total(count * ~np.isnan(values.number)) > 0.5 * cells
     by_number = (is_numeric & (values.total() >= BINS))[column]
-    order = np.lexsort((np.where(by_number, np.nan_to_num(values.number, nan=np.inf), -count), column))
+    order = np.lexsort(
+        (np.where(by_number, np.nan_to_num(values.number, nan=np.inf), -count), column)
+    )
     before = np.cumsum(count[order]) - count[order] / 2 - (np.cumsum(cells) - cells)[column]
     bins = np.empty(len(order), np.int64)
     eighth = before / cells[column] * (BINS - 1)

@@ -76,8 +76,12 @@ def _profile_batch(samples: Sequence[Sample], model: Model) -> list[Profile]:
     table = np.repeat(np.arange(len(samples)), widths)
     topics = np.zeros(len(samples), TOPIC)
     record_subjects(topics["values"], table[column], token, weight, model.words)
-    named = model.words.tokenize([informative_name(name) for sample in samples for name in sample.names])
-    record_subjects(topics["names"], table[named.owners], named.ids, np.ones(len(named.ids)), model.words)
+    named = model.words.tokenize(
+        [informative_name(name) for sample in samples for name in sample.names]
+    )
+    record_subjects(
+        topics["names"], table[named.owners], named.ids, np.ones(len(named.ids)), model.words
+    )
     stops = np.cumsum(widths)
     spans = [slice(stop - width, stop) for stop, width in zip(stops, widths, strict=True)]
     return [

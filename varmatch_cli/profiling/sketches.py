@@ -123,7 +123,9 @@ def _sketch_characters(sketches: Array, views: Views) -> dict[str, Array]:
     classes = np.bincount(column * 6 + _CLASS[byte], (views.share / kept)[value], columns * 6)
     log_length = np.log(length)
     mean = np.bincount(views.column, views.share * log_length, columns)
-    variance = np.bincount(views.column, views.share * (log_length - mean[views.column]) ** 2, columns)
+    variance = np.bincount(
+        views.column, views.share * (log_length - mean[views.column]) ** 2, columns
+    )
     shares = dict(zip(_CLASS_NAMES, classes.reshape(-1, 6).T, strict=True))
     return shares | {"length": mean / 2, "length_spread": 2 * np.sqrt(variance)}
 

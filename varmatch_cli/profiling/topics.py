@@ -14,7 +14,9 @@ def _subject(tokens: int) -> np.dtype:
 TOPIC = np.dtype([("values", _subject(192)), ("names", _subject(32))])
 
 
-def record_subjects(records: Array, table: Array, token: Array, weight: Array, words: WordTable) -> None:
+def record_subjects(
+    records: Array, table: Array, token: Array, weight: Array, words: WordTable
+) -> None:
     """Fill one part of each table's topic with TF-IDF, from weighted occurrences of tokens."""
     pairs, occurrence = np.unique(table << 16 | token, return_inverse=True)
     table, token = pairs >> 16, pairs & 0xFFFF
@@ -28,7 +30,9 @@ def record_subjects(records: Array, table: Array, token: Array, weight: Array, w
     records["tokens"][places] = token[kept]
     weights[places] = weight[kept]
     records["weights"] = unit(weights)
-    records["words"] = quantize((weights[:, None] @ words.vectors[records["tokens"]].astype(np.float32))[:, 0])
+    records["words"] = quantize(
+        (weights[:, None] @ words.vectors[records["tokens"]].astype(np.float32))[:, 0]
+    )
 
 
 def compare_topics(query: Array, others: Array) -> Array:

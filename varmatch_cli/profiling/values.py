@@ -51,8 +51,13 @@ def distinct_values(samples: Sequence[Sample]) -> Values:
     shapes = [(len(sample.rows), len(sample.names)) for sample in samples]
     widths = [width for _, width in shapes]
     starts = np.cumsum([0, *widths], dtype=np.uint32)
-    raw = pl.Series(list(chain.from_iterable(chain.from_iterable(s.rows for s in samples))), dtype=pl.String)
-    columns = [np.tile(np.arange(starts[i], starts[i + 1], dtype=np.uint32), shapes[i][0]) for i in range(len(shapes))]
+    raw = pl.Series(
+        list(chain.from_iterable(chain.from_iterable(s.rows for s in samples))), dtype=pl.String
+    )
+    columns = [
+        np.tile(np.arange(starts[i], starts[i + 1], dtype=np.uint32), shapes[i][0])
+        for i in range(len(shapes))
+    ]
     cells = pl.DataFrame({"column": np.concatenate(columns), "raw": raw}).with_row_index("cell")
 
     spellings = cells.filter(pl.col("raw") != "").group_by("column", "raw").agg("cell")
@@ -66,9 +71,15 @@ def distinct_values(samples: Sequence[Sample]) -> Values:
     hashes = _hash(values["key"])
     count = values["count"].to_numpy().astype(np.int64)
     # Spellings of one value merge, and the commonest speaks for them.
-    order = values.select(
-        pl.arg_sort_by(pl.Series(column << 32 | hashes), "count", "text", descending=[False, True, False])
-    ).to_series().to_numpy()
+    order = (
+        values.select(
+            pl.arg_sort_by(
+                pl.Series(column << 32 | hashes), "count", "text", descending=[False, True, False]
+            )
+        )
+        .to_series()
+        .to_numpy()
+    )
     is_first = np.diff(column[order] << 32 | hashes[order], prepend=-1) != 0
     merged_into = np.cumsum(is_first) - 1
     count = np.bincount(merged_into, count[order])

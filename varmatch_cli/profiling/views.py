@@ -69,7 +69,9 @@ def _distinct(drawn: pl.DataFrame) -> tuple[Array, Array]:
         .sort(pl.col("text").str.len_bytes(), "text", "kind")["index"]
     )
     row = np.empty(drawn.height, np.int64)
-    row[groups.explode().to_numpy()] = np.repeat(np.arange(len(groups)), groups.list.len().to_numpy())
+    row[groups.explode().to_numpy()] = np.repeat(
+        np.arange(len(groups)), groups.list.len().to_numpy()
+    )
     return groups.list.first().to_numpy(), row
 
 

@@ -37,7 +37,9 @@ def _section(section: Section) -> Iterator[str]:
     comparison = section.comparison
     values, width = distinct_values([section.left, section.right]), len(section.left.names)
     cards: dict[bool, list[str]] = {True: [], False: []}
-    for match, (row, column) in sorted(zip(section.matches, comparison.matched, strict=True), key=lambda each: each[0].probability):
+    for match, (row, column) in sorted(
+        zip(section.matches, comparison.matched, strict=True), key=lambda each: each[0].probability
+    ):
         cards[match.is_doubtful].append(_card(match, _distributions(values, row, width + column)))
     if section.title:
         yield f"<h2>{escape(section.title)}</h2>"
@@ -56,11 +58,16 @@ def _section(section: Section) -> Iterator[str]:
 
 
 def _card(match: Match, bars: list[tuple[str, float, float]]) -> str:
-    remarks = "".join(f"<li>{escape(remark)}</li>" for remark in [*match.remarks(), *match.evidence])
+    remarks = "".join(
+        f"<li>{escape(remark)}</li>" for remark in [*match.remarks(), *match.evidence]
+    )
     peak = max((max(shares) for _, *shares in bars), default=0) or 1
     rows = "".join(
         f'<tr><td title="{escape(label)}">{escape(label)}'
-        + "".join(f'<td><span class="{side}" style="width:{65 * share / peak:.0f}%"></span>{share:.0%}' for side, share in zip(("left", "right"), shares, strict=True))
+        + "".join(
+            f'<td><span class="{side}" style="width:{65 * share / peak:.0f}%"></span>{share:.0%}'
+            for side, share in zip(("left", "right"), shares, strict=True)
+        )
         for label, *shares in bars
     )
     left, right = escape(match.left), escape(match.right)
@@ -78,22 +85,33 @@ def _distributions(values: Values, *columns: int) -> list[tuple[str, float, floa
     both = np.concatenate(sides)
     is_ordered = np.isin(values.kind, [Kind.NUMBER, Kind.DATE])
     if len(both) > 2 * BARS and is_ordered[both].mean() > 0.9:
-        low, high = np.quantile(values.number[both][is_ordered[both]].clip(-1e300, 1e300), [0.02, 0.98])
+        low, high = np.quantile(
+            values.number[both][is_ordered[both]].clip(-1e300, 1e300), [0.02, 0.98]
+        )
         if high > low:
             edges = np.linspace(low, high, BARS + 1)
             labels = [f"from {edge:.6g}" for edge in edges[:-1]]
             labels[0] = f"under {edges[1]:.6g}"
             heights = [
-                np.bincount(np.digitize(values.number[side], edges[1:-1]), share * is_ordered[side], BARS)
+                np.bincount(
+                    np.digitize(values.number[side], edges[1:-1]), share * is_ordered[side], BARS
+                )
                 for side, share in zip(sides, shares, strict=True)
             ]
             return list(zip(labels, *heights, strict=True))
-    left, right = (dict(zip(values.hash[side].tolist(), share, strict=True)) for side, share in zip(sides, shares, strict=True))
+    left, right = (
+        dict(zip(values.hash[side].tolist(), share, strict=True))
+        for side, share in zip(sides, shares, strict=True)
+    )
 
     def commonest(side: Array) -> Array:
         return side[np.argsort(-values.count[side], kind="stable")[: BARS // 2 + 1]]
 
-    shown = {int(values.hash[entry]): values.text[int(entry)] for side in sides for entry in commonest(side)}
+    shown = {
+        int(values.hash[entry]): values.text[int(entry)]
+        for side in sides
+        for entry in commonest(side)
+    }
     return [(text, left.get(key, 0.0), right.get(key, 0.0)) for key, text in shown.items()]
 
 
@@ -110,7 +128,10 @@ def _heat_map(comparison: Comparison) -> Iterator[str]:
     matched = set(comparison.matched)
     visible = set(map(tuple, np.argwhere(comparison.probabilities >= FAINTEST).tolist()))
     for i, j in sorted(visible | matched):
-        p, outline = comparison.probabilities[i, j], ' stroke="#000" stroke-width="2"' * ((i, j) in matched)
+        p, outline = (
+            comparison.probabilities[i, j],
+            ' stroke="#000" stroke-width="2"' * ((i, j) in matched),
+        )
         yield (
             f'<rect x="{CELL * j + 1}" y="{CELL * i + 1}" width="{CELL - 2}" height="{CELL - 2}" fill="#2563a8" fill-opacity="{p:.2f}"{outline}>'
             f"<title>{escape(lefts[i], 60)} = {escape(rights[j], 60)}: {p:.2f}</title></rect>"

@@ -14,7 +14,9 @@ Converter = Callable[[str], str]
 _EXACT = Context(prec=200)
 # The digits, for each decimal mark. Thousands marks must come in their right places.
 NUMBER_PATTERNS = {
-    mark: re.compile(rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’\xa0\u202f]\d{{3}})+|\d+)(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?")
+    mark: re.compile(
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’\xa0\u202f]\d{{3}})+|\d+)(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
+    )
     for mark, other in (".,", ",.")
 }
 
@@ -56,7 +58,10 @@ def _number(settings: Mapping[str, Any]) -> Converter:
     source, target = (settings.get(key, ".") for key in ("from_decimal", "to_decimal"))
     if not {source, target} <= NUMBER_PATTERNS.keys():
         raise ValueError('a decimal mark is "." or ","')
-    factor, offset = (Decimal(repr(float(settings.get(key, usual)))).normalize() for key, usual in (("factor", 1), ("offset", 0)))
+    factor, offset = (
+        Decimal(repr(float(settings.get(key, usual)))).normalize()
+        for key, usual in (("factor", 1), ("offset", 0))
+    )
     places = settings.get("decimals")
     form = "f" if places is None else f".{abs(int(places))}f"
 

@@ -25,7 +25,9 @@ class Placement:
     def summary(self) -> StackedSource:
         converted = [link.match.right for link in self.links if link.convert]
         merged = [link.match for link in self.links]
-        return StackedSource(self.table.label, self.rows, merged, converted, self.doubtful, self.kept_apart)
+        return StackedSource(
+            self.table.label, self.rows, merged, converted, self.doubtful, self.kept_apart
+        )
 
 
 class Layout:
@@ -40,7 +42,9 @@ class Layout:
         taken = present | set(placement.table.names)
         for name in placement.table.names:
             if name not in merged:
-                placement.kept_apart[name] = own = unused_name(name, taken) if name in present else name
+                placement.kept_apart[name] = own = (
+                    unused_name(name, taken) if name in present else name
+                )
                 taken.add(own)
                 self.columns.append(own)
         self.placements.append(placement)
@@ -56,7 +60,10 @@ class Layout:
             position = {name: i for i, name in enumerate(table.names)}
             origin = {link.match.left: link.match.right for link in placement.links}
             origin |= {own: name for name, own in placement.kept_apart.items()}
-            arrange = itemgetter(*(position[origin[name]] if name in origin else width for name in self.columns), width + 1)
+            arrange = itemgetter(
+                *(position[origin[name]] if name in origin else width for name in self.columns),
+                width + 1,
+            )
             tail = (None, table.label)
             for rows in _whole_rows(table):
                 for link in placement.links:
@@ -74,7 +81,9 @@ def _whole_rows(table: Table) -> Iterator[list[Row]]:
         if max(map(len, rows), default=0) > width:
             for number, row in enumerate(rows, count + 1):
                 if any(cell.strip() for cell in row[width:]):
-                    raise VarmatchError(f"{table.label}, data row {number}: has {len(row)} cells, but the table has {width} columns")
+                    raise VarmatchError(
+                        f"{table.label}, data row {number}: has {len(row)} cells, but the table has {width} columns"
+                    )
         count += len(rows)
         yield fit(rows, width)
 

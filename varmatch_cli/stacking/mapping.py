@@ -38,7 +38,11 @@ class Mapping:
 
 def save_mapping(path: Path, alignment: Alignment, left: Path | None, right: Path | None) -> None:
     def entry(match: Match) -> dict[str, object]:
-        stored: dict[str, object] = {"left": match.left, "right": match.right, "probability": match.probability}
+        stored: dict[str, object] = {
+            "left": match.left,
+            "right": match.right,
+            "probability": match.probability,
+        }
         if match.runner_up:
             stored["runner_up"] = vars(match.runner_up)
         if proposal := match.conversion:
@@ -69,21 +73,37 @@ def load_mapping(path: Path) -> Mapping:
         raise VarmatchError(f"{path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise VarmatchError(f"{path}: is not JSON ({error})") from error
-    if not (isinstance(stored, dict) and isinstance(stored.get("version"), int) and isinstance(stored.get("matches"), list)):
-        raise VarmatchError(f'{path}: a mapping has a "version" and a list of "matches"; align --save writes one')
+    if not (
+        isinstance(stored, dict)
+        and isinstance(stored.get("version"), int)
+        and isinstance(stored.get("matches"), list)
+    ):
+        raise VarmatchError(
+            f'{path}: a mapping has a "version" and a list of "matches"; align --save writes one'
+        )
     if stored["version"] > FORMAT_VERSION:
         raise VarmatchError(f"{path}: this mapping needs a newer varmatch")
-    links = [_link(entry, f"{path}, match {number}") for number, entry in enumerate(stored["matches"], 1)]
+    links = [
+        _link(entry, f"{path}, match {number}") for number, entry in enumerate(stored["matches"], 1)
+    ]
     for side in ("left", "right"):
         for name, uses in Counter(getattr(link.match, side) for link in links).items():
             if uses > 1:
-                raise VarmatchError(f'{path}: the {side} column "{name}" is in {uses} matches; keep one')
-    left, right = (path.parent / stored[side] if isinstance(stored.get(side), str) else None for side in ("left", "right"))
+                raise VarmatchError(
+                    f'{path}: the {side} column "{name}" is in {uses} matches; keep one'
+                )
+    left, right = (
+        path.parent / stored[side] if isinstance(stored.get(side), str) else None
+        for side in ("left", "right")
+    )
     return Mapping(path, left, right, links)
 
 
 def _link(entry: Any, where: str) -> Link:
-    if not (isinstance(entry, dict) and all(isinstance(entry.get(side), str) for side in ("left", "right"))):
+    if not (
+        isinstance(entry, dict)
+        and all(isinstance(entry.get(side), str) for side in ("left", "right"))
+    ):
         raise VarmatchError(f'{where}: needs a "left" and a "right" column name')
     match = Match(entry["left"], entry["right"], 1.0)  # a person has reviewed it
     conversion = entry.get("conversion")
@@ -92,7 +112,9 @@ def _link(entry: Any, where: str) -> Link:
     if not (isinstance(conversion, dict) and isinstance(conversion.get("apply"), bool)):
         raise VarmatchError(f'{where}: a conversion needs "apply": true or false, without quotes')
     try:
-        return Link(match, converter(conversion["kind"], conversion) if conversion["apply"] else None)
+        return Link(
+            match, converter(conversion["kind"], conversion) if conversion["apply"] else None
+        )
     except KeyError as error:
         raise VarmatchError(f"{where}: the conversion has a missing or unknown {error}") from error
     except (TypeError, ValueError, ArithmeticError) as error:

@@ -16,10 +16,39 @@ MAX_CODES = 300
 MOST = 0.9
 
 _DAYS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y"),
-    *("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%Y%m%d"),
+    *(
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%Y.%m.%d",
+        "%m/%d/%Y",
+        "%d/%m/%Y",
+        "%d.%m.%Y",
+        "%d-%m-%Y",
+        "%m-%d-%Y",
+    ),
+    *(
+        "%m/%d/%y",
+        "%d/%m/%y",
+        "%d.%m.%y",
+        "%d-%b-%Y",
+        "%d-%b-%y",
+        "%d %b %Y",
+        "%d %B %Y",
+        "%b %d, %Y",
+        "%B %d, %Y",
+        "%Y%m%d",
+    ),
 )
-_TIMES = ("", " %H:%M:%S", "T%H:%M:%S", "T%H:%M:%SZ", " %H:%M", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S.%f")
+_TIMES = (
+    "",
+    " %H:%M:%S",
+    "T%H:%M:%S",
+    "T%H:%M:%SZ",
+    " %H:%M",
+    " %I:%M %p",
+    " %I:%M:%S %p",
+    " %H:%M:%S.%f",
+)
 _DATE_LIKE = re.compile(r"(\w{1,9}[-/. ]\w{1,9}[-/., ]+\d{2,4}|(?:19|20)\d{6})([ T]\d\d?:.*)?")
 # From the second unit to the first: factor and offset.
 _UNITS = {
@@ -58,7 +87,12 @@ def _date_formats(values: Sequence[str]) -> list[str]:
     example = _DATE_LIKE.fullmatch(values[len(values) // 2])
     assert example
     days = [day for day in _DAYS if fits(example[1], day)]
-    forms = [day + time for day in days for time in _TIMES if bool(time) == bool(example[2]) and fits(example[0], day + time)]
+    forms = [
+        day + time
+        for day in days
+        for time in _TIMES
+        if bool(time) == bool(example[2]) and fits(example[0], day + time)
+    ]
     judged = values if len(forms) > 1 else values[:20]
     counts = {form: sum(fits(value, form) for value in judged) for form in forms}
     return [form for form in forms if counts[form] >= max(MOST * len(judged), *counts.values())]
@@ -69,7 +103,10 @@ def _date_conversion(target: Sequence[str], source: Sequence[str]) -> Conversion
     if not (wanted and found) or set(wanted) & set(found):
         return None
     description = f"another date format: {source[0]} against {target[0]}"
-    if any(len({form.index("%d") for form in forms[:2]}) > 1 and "%m" in forms[0] for forms in (wanted, found)):
+    if any(
+        len({form.index("%d") for form in forms[:2]}) > 1 and "%m" in forms[0]
+        for forms in (wanted, found)
+    ):
         description += "; check which is the day and which the month"
     if "%y" in found[0]:
         description += "; years 69 to 99 would become 1969 to 1999, and the rest 2000 to 2068"
@@ -94,7 +131,9 @@ def _fit_most(pattern: re.Pattern[str], values: Sequence[str], mark: str) -> boo
     return len(misfits) <= (1 - MOST) * len(values) and not any(map(other.fullmatch, misfits))
 
 
-def _number_conversion(target: Sequence[str], source: Sequence[str], wanted: list[str], found: list[str]) -> Conversion | None:
+def _number_conversion(
+    target: Sequence[str], source: Sequence[str], wanted: list[str], found: list[str]
+) -> Conversion | None:
     shared = [mark for mark in wanted if mark in found]
     to_mark, from_mark = (shared[0], shared[0]) if shared else (wanted[0], found[0])
     settings: dict[str, object] = {"from_decimal": from_mark, "to_decimal": to_mark}
@@ -110,7 +149,11 @@ def _number_conversion(target: Sequence[str], source: Sequence[str], wanted: lis
 
 def _spread(values: Sequence[str], mark: str) -> list[float]:
     """The quartiles, or nothing if there are too few values to tell a unit by."""
-    numbers = [float(read_number(v, mark)) for v in values[:80] if len(v) < 100 and NUMBER_PATTERNS[mark].fullmatch(v)]
+    numbers = [
+        float(read_number(v, mark))
+        for v in values[:80]
+        if len(v) < 100 and NUMBER_PATTERNS[mark].fullmatch(v)
+    ]
     return quantiles(numbers) if len(numbers) >= 8 else []
 
 
@@ -126,10 +169,15 @@ def _scale(target: list[float], source: list[float]) -> tuple[str, float, float]
 
     if gap(1, 0) < 1:
         return None
-    scales = [(f"probably another scale: times {10.0**power:g}", 10.0**power, 0.0) for power in (-6, -3, -2, 2, 3, 6)]
+    scales = [
+        (f"probably another scale: times {10.0**power:g}", 10.0**power, 0.0)
+        for power in (-6, -3, -2, 2, 3, 6)
+    ]
     for (first, second), (factor, offset) in _UNITS.items():
         scales.append((f"perhaps another unit: {second} against {first}", factor, offset))
-        scales.append((f"perhaps another unit: {first} against {second}", 1 / factor, -offset / factor))
+        scales.append(
+            (f"perhaps another unit: {first} against {second}", 1 / factor, -offset / factor)
+        )
     best = min(scales, key=lambda scale: gap(*scale[1:]))
     return best if gap(*best[1:]) < min(0.5, gap(1, 0) / 4) else None
 
@@ -155,13 +203,21 @@ def _by_code_list(target: Sequence[str], source: Sequence[str]) -> dict[str, str
         known = [[value for value in side if value.lower() in lookup] for side in (target, source)]
         # Digits stand for yes and no by a convention; for sexes and weekdays there is none.
         is_guess = name in ("sex", "weekday") and any(side[0].isdigit() for side in known if side)
-        if is_guess or any(len(found) < 0.6 * len(side) for found, side in zip(known, (target, source), strict=True)):
+        if is_guess or any(
+            len(found) < 0.6 * len(side)
+            for found, side in zip(known, (target, source), strict=True)
+        ):
             continue
         written = {lookup[value.lower()]: value for value in known[0]}
-        forms = [[s.lower() for s in entry].index(value.lower()) for entry, value in written.items()]
+        forms = [
+            [s.lower() for s in entry].index(value.lower()) for entry, value in written.items()
+        ]
         form = max(forms, key=forms.count)
         entries = {value: lookup.get(value.lower()) for value in source}
-        return {value: written.get(entry, entry[form]) if entry else None for value, entry in entries.items()}
+        return {
+            value: written.get(entry, entry[form]) if entry else None
+            for value, entry in entries.items()
+        }
     return {}
 
 
@@ -174,7 +230,9 @@ def _by_spelling(target: Sequence[str], source: Sequence[str]) -> dict[str, str 
         if key in folded or len(target) > 20 or not key[0].isalpha():
             return folded.get(key)
         pairs = ((sorted((key, other), key=len), label) for other, label in folded.items())
-        found = [label for (short, long), label in pairs if len(short) <= 4 and long.startswith(short)]
+        found = [
+            label for (short, long), label in pairs if len(short) <= 4 and long.startswith(short)
+        ]
         return found[0] if len(found) == 1 else None
 
     return {value: partner(value) for value in source}

@@ -18,7 +18,12 @@ EXCEL_LIMITS = {-1: "1,048,576 rows and 16,384 columns", -2: "32,767 characters 
 
 
 def writer_for(output: Path) -> Writer:
-    writers = {".csv": _write_csv, ".tsv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_excel}
+    writers = {
+        ".csv": _write_csv,
+        ".tsv": _write_csv,
+        ".parquet": _write_parquet,
+        ".xlsx": _write_excel,
+    }
     if output.suffix.lower() not in writers:
         raise VarmatchError(f"{output}: the output's name must end in one of {', '.join(writers)}")
     return writers[output.suffix.lower()]

@@ -38,7 +38,9 @@ def scan(folder: Path, skipped: list[Skipped]) -> dict[str, str]:
                 if entry.is_dir():
                     (links if entry.is_symlink() else folders).append(f"{prefix}{name}/")
                 elif format_of(name) and (status := entry.stat()) and entry.is_file():
-                    stamps[prefix + name] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                    stamps[prefix + name] = (
+                        f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                    )
             except OSError as error:
                 if format_of(name):
                     skipped.append(Skipped(prefix + name, str(error.strerror)))

@@ -50,7 +50,9 @@ def find_layout(label: str, rows: Sequence[Row], header: bool | None) -> Layout:
 
     start = filled[titles]
     width = max(map(len, rows[start:]))
-    while width > 1 and not any(len(row) >= width and row[width - 1].strip() for row in rows[start:]):
+    while width > 1 and not any(
+        len(row) >= width and row[width - 1].strip() for row in rows[start:]
+    ):
         width -= 1  # separators that trail every line are no column
     notes = [f"skipped {titles} title line(s) above the table"] if titles else []
     if not has_header:

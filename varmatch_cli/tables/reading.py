@@ -81,7 +81,9 @@ def read_file(path: Path, label: str, options: ReadOptions) -> Table:
         return read_json_lines(text)
     if kind == "arff":
         return read_arff(text)
-    if options.separator is not None and (len(options.separator) != 1 or options.separator in '"\r\n'):
+    if options.separator is not None and (
+        len(options.separator) != 1 or options.separator in '"\r\n'
+    ):
         raise VarmatchError(f"{label}: a separator is one character, not {options.separator!r}")
     return read_delimited(text, options)
 

@@ -73,7 +73,9 @@ def read_arff(text: TextFile) -> Table:
             names.append(_arff_value(attribute[1]))
             # A sparse row leaves out zeros, and the first value of a nominal attribute.
             nominal = attribute[2].startswith("{")
-            zeros.append(_arff_value(_ARFF_CELL.findall(attribute[2].strip("{} "))[0]) if nominal else "0")
+            zeros.append(
+                _arff_value(_ARFF_CELL.findall(attribute[2].strip("{} "))[0]) if nominal else "0"
+            )
         elif line.lower().startswith("@data"):
             break
     else:

@@ -52,7 +52,9 @@ class TextFile:
             head = file.read(BLOCK_CHARACTERS)
         if len(head) == BLOCK_CHARACTERS and b"\n" in head:
             head = head[: head.rfind(b"\n")]  # not in the middle of a character
-        fits = from_bytes(head, cp_isolation=[*ENCODINGS], threshold=100, preemptive_behaviour=False)
+        fits = from_bytes(
+            head, cp_isolation=[*ENCODINGS], threshold=100, preemptive_behaviour=False
+        )
         possible = {name for fit in fits for name in fit.could_be_from_charset}
         return cls(path, label, next((ENCODINGS[e] for e in ENCODINGS if e in possible), "utf-8"))
 

@@ -18,9 +18,15 @@ from varmatch_cli.progress import track
 from varmatch_cli.tables.table import Sample
 from varmatch_cli.training.corpus import Column, CorpusTable, as_sample
 from varmatch_cli.training.respelling import other_script
-from varmatch_cli.training.sources import generated_tables, roughen, row_count, some_rows, split_rows, take_rows
+from varmatch_cli.training.sources import (
+    generated_tables,
+    roughen,
+    row_count,
+    some_rows,
+    split_rows,
+    take_rows,
+)
 from varmatch_cli.vocabulary import informative_name
-
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,9 @@ class Version:
 
 
 class ColumnPool:
-    def __init__(self, tables: Sequence[CorpusTable], words: WordTable, config: Config, seed: int) -> None:
+    def __init__(
+        self, tables: Sequence[CorpusTable], words: WordTable, config: Config, seed: int
+    ) -> None:
         self.versions: list[Version] = []
         parts: list[ColumnBatch] = []
         size = 0
@@ -44,17 +52,30 @@ class ColumnPool:
             nonlocal size
             for family, table, columns in _versions(tables, config, Random(seed)):
                 names = [informative_name(column.name) for column in columns]
-                self.versions.append(Version(family, table, size, names, [c.variable for c in columns]))
+                self.versions.append(
+                    Version(family, table, size, names, [c.variable for c in columns])
+                )
                 size += len(columns)
                 yield as_sample(columns)
 
         for batch in batches(samples()):
             part = view_values(distinct_values(batch), words, config.values_per_column).batch
-            parts.append(replace(part, values=replace(part.values, words=part.values.words.astype(np.float16))))
+            parts.append(
+                replace(
+                    part, values=replace(part.values, words=part.values.words.astype(np.float16))
+                )
+            )
 
         offsets = np.cumsum([0] + [len(part.values) for part in parts])
-        self.values = ValueBatch(*(np.concatenate([getattr(part.values, f.name) for part in parts]) for f in fields(ValueBatch)))
-        self.members = np.concatenate([(part.members + offsets[i])[part.shares > 0] for i, part in enumerate(parts)])
+        self.values = ValueBatch(
+            *(
+                np.concatenate([getattr(part.values, f.name) for part in parts])
+                for f in fields(ValueBatch)
+            )
+        )
+        self.members = np.concatenate(
+            [(part.members + offsets[i])[part.shares > 0] for i, part in enumerate(parts)]
+        )
         self.shares = np.concatenate([part.shares[part.shares > 0] for part in parts])
         self.counts = np.concatenate([np.count_nonzero(part.shares, axis=1) for part in parts])
         self.starts = np.cumsum(self.counts) - self.counts
@@ -85,11 +106,16 @@ class ColumnPool:
         return ColumnBatch(values, members, shares, self.sizes[columns], self.routes[columns])
 
 
-def _versions(tables: Sequence[CorpusTable], config: Config, rng: Random) -> Iterator[tuple[str, int, list[Column]]]:
+def _versions(
+    tables: Sequence[CorpusTable], config: Config, rng: Random
+) -> Iterator[tuple[str, int, list[Column]]]:
     for number, table in enumerate(track(tables, "Preparing columns")):
         rows = list(range(len(table.sample.rows)))
         if config.preset == "paper":  # section III-D: a random split and no other change
-            shuffled, cut = rng.sample(rows, len(rows)), rng.randint(len(rows) // 4 + 1, -(-len(rows) * 3 // 4) - (len(rows) < 4))
+            shuffled, cut = (
+                rng.sample(rows, len(rows)),
+                rng.randint(len(rows) // 4 + 1, -(-len(rows) * 3 // 4) - (len(rows) < 4)),
+            )
             for part in (shuffled[:cut], shuffled[cut:]):
                 yield table.family, number, take_rows(table.columns, part)
             continue

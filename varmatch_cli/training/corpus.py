@@ -69,7 +69,7 @@ def read_corpus(folder: Path, splits: set[str]) -> list[CorpusTable]:
 
 
 def thinned(sample: Sample) -> Sample:
-    return Sample(sample.names, sample.rows[:: -(-len(sample.rows) // MAX_ROWS)])
+    return Sample(sample.names, sample.rows[:: 1 + max(0, len(sample.rows) - 1) // MAX_ROWS])
 
 
 def label_columns(tables: Sequence[CorpusTable], words: WordTable) -> None:
@@ -100,4 +100,6 @@ def by_variable(tables: Sequence[CorpusTable]) -> dict[str, dict[str, list[Colum
 
 
 def as_sample(columns: Sequence[Column]) -> Sample:
-    return Sample([column.name for column in columns], list(zip(*(c.cells for c in columns), strict=True)))
+    return Sample(
+        [column.name for column in columns], list(zip(*(c.cells for c in columns), strict=True))
+    )

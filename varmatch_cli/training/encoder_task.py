@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from varmatch_cli.arrays import Array
+from varmatch_cli.model.inputs import Route
 from varmatch_cli.model.networks import Networks
 from varmatch_cli.model.words import WordTable
 from varmatch_cli.training.column_pool import ColumnPool, Version
@@ -18,7 +19,7 @@ BLOCK = 8  # columns of one table, which are the rivals that align must tell apa
 SHARE_OF_NAMESAKES, SHARE_OF_SIBLINGS = 0.45, 0.2  # the rest are parts of one column
 NEGATIVE_WEIGHT = 0.25
 NAME_WEIGHT = 0.4
-TRIPLETS = 24
+TRIPLETS = (24, 12, 2)  # a step, of numbers, text and strings, whose BiLSTM is far the slowest
 
 Pair = tuple[int, int]
 
@@ -67,18 +68,28 @@ class EncoderTask:
         missed = _negative_loss(distance).masked_fill(own | unsure, 0).sum(1)
         logits = (-2.5 * d).masked_fill(unsure, -1e4)
         target = torch.arange(count, device=h.device)
-        ranking = functional.cross_entropy(logits, target) + functional.cross_entropy(logits.T, target)
+        ranking = functional.cross_entropy(logits, target) + functional.cross_entropy(
+            logits.T, target
+        )
         paper = distance.diagonal().mean() + NEGATIVE_WEIGHT * missed.mean()
         return 0.5 * paper + ranking / 2 + NAME_WEIGHT * self._name_loss(columns, implied)
 
     def _triplet_loss(self, rng: Random) -> Tensor:
         """Equation 6 on an anchor, a column that matches it and one of its type that does not."""
         routes, pool = self.pool.routes, self.pool
-        pairs = self._namesakes(TRIPLETS, rng)
-        pairs += [pair for _ in range(TRIPLETS) for pair in self._block(False, rng)[:1]]
-        pairs = [(a, b) for a, b in rng.sample(pairs, len(pairs)) if routes[a] == routes[b]] or pairs
-        anchors, matches = np.array(pairs[:TRIPLETS]).T
-        others = np.array([rng.choice(np.flatnonzero((routes == routes[a]) & (pool.counts > 0))) for a in anchors])
+        drawn = self._namesakes(sum(TRIPLETS), rng)
+        drawn += [pair for _ in range(sum(TRIPLETS)) for pair in self._block(False, rng)[:1]]
+        rng.shuffle(drawn)
+        by_route = (
+            [(a, b) for a, b in drawn if routes[a] == routes[b] == route] for route in Route
+        )
+        pairs = [
+            pair for some, most in zip(by_route, TRIPLETS, strict=True) for pair in some[:most]
+        ]
+        anchors, matches = np.array(pairs or drawn).T
+        others = np.array(
+            [rng.choice(np.flatnonzero((routes == routes[a]) & (pool.counts > 0))) for a in anchors]
+        )
         columns = np.concatenate([anchors, matches, others])
         h, g, _ = self._embed(columns, pool.counts[columns], rng)
         h, g = h.reshape(3, len(anchors), -1), g.reshape(3, -1)
@@ -92,7 +103,10 @@ class EncoderTask:
         if not named.any():
             return implied.sum() * 0
         ids, target = np.unique(self.name_ids[columns[named]], return_inverse=True)
-        cosines = functional.normalize(implied[self._tensor(named)]) @ self._tensor(self.name_vectors[ids]).T
+        cosines = (
+            functional.normalize(implied[self._tensor(named)])
+            @ self._tensor(self.name_vectors[ids]).T
+        )
         return functional.cross_entropy(12 * cosines, self._tensor(target))
 
     def _embed(self, columns: Array, most: Array, rng: Random) -> tuple[Tensor, ...]:
@@ -126,7 +140,10 @@ class EncoderTask:
             versions = rng.choice(rng.choice(self.families) if rng.random() < 0.5 else self.tables)
             left, right = rng.sample(versions, 2)
             places = [(i, i) for i in range(len(left.names))]
-        pairs = [(left.start + i, right.start + j) for i, j in rng.sample(places, min(BLOCK, len(places)))]
+        pairs = [
+            (left.start + i, right.start + j)
+            for i, j in rng.sample(places, min(BLOCK, len(places)))
+        ]
         return [(a, b) for a, b in pairs if self.pool.counts[a] and self.pool.counts[b]]
 
     def _tensor(self, array: Array) -> Tensor:

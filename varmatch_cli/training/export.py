@@ -16,13 +16,17 @@ from varmatch_cli.model.words import WORD_WIDTH
 
 def export_encoder(networks: Networks, folder: Path) -> None:
     numbers = np.ones(3, np.float32)
-    values = ValueBatch(np.ones((3, MAX_BYTES), np.uint8), 5 * numbers, numbers, numbers, np.ones((3, WORD_WIDTH)))
+    values = ValueBatch(
+        np.ones((3, MAX_BYTES), np.uint8), 5 * numbers, numbers, numbers, np.ones((3, WORD_WIDTH))
+    )
     feed = {name: torch.from_numpy(array) for name, array in next(values.feeds(3)).items()}
     for number, branch in enumerate(networks.encoders()):
         _export(branch.values, feed, {"bytes": 2}, folder / f"values_{number}.onnx")
         members = branch.values(*feed.values()).detach().expand(2, -1, -1)
         pooled = {"members": members, "shares": torch.ones(2, 3), "sizes": torch.ones(2, 2)}
-        _export(branch.columns, pooled, {"members": 2, "shares": 2}, folder / f"columns_{number}.onnx")
+        _export(
+            branch.columns, pooled, {"members": 2, "shares": 2}, folder / f"columns_{number}.onnx"
+        )
 
 
 def export_scorer(networks: Networks, folder: Path) -> None:
@@ -45,4 +49,12 @@ def _export(network: nn.Module, feed: dict[str, Tensor], free: dict[str, int], p
     with warnings.catch_warnings():
         # The tracing exporter warns that it is old, but its LSTM runs three times as fast.
         warnings.simplefilter("ignore")
-        torch.onnx.export(network, tuple(feed.values()), path, input_names=list(feed), dynamic_axes=axes, dynamo=False, opset_version=17)
+        torch.onnx.export(
+            network,
+            tuple(feed.values()),
+            path,
+            input_names=list(feed),
+            dynamic_axes=axes,
+            dynamo=False,
+            opset_version=17,
+        )

@@ -43,7 +43,17 @@ def _moment(p: Publisher, first: int, last: int, forms: tuple[str, ...]) -> Make
 
 def _duration(p: Publisher) -> Maker:
     minutes = p.skewed(4, 120, 0.5)
-    forms = ["PT{t}M", "PT{h}H{m}M", "{t} min", "{h}h {m}m", "{h}:{m:02}:{s:02}", "{t}:{s:02}", "{t}", "{t} minutes", "PT{t}M{s}S"]
+    forms = [
+        "PT{t}M",
+        "PT{h}H{m}M",
+        "{t} min",
+        "{h}h {m}m",
+        "{h}:{m:02}:{s:02}",
+        "{t}:{s:02}",
+        "{t}",
+        "{t} minutes",
+        "PT{t}M{s}S",
+    ]
     form, step = p.rng.choice(forms), p.rng.choice([1, 1, 5])
 
     def make() -> str:
@@ -58,7 +68,9 @@ def _identifier(p: Publisher) -> Maker:
     numbers = iter(range(start + 1, 1 << 62, p.rng.choice([1, 1, 1, 7])))
     span = 10 ** p.rng.randint(3, 7)
     draw = p.rng.choice([numbers.__next__, lambda: start + p.rng.randrange(span)])
-    return p.compose(["{n}"] * 5 + ["{n:06}", f"{p.pattern('?', '??-', '???', 'ID')()}{{n}}"], n=draw)
+    return p.compose(
+        ["{n}"] * 5 + ["{n:06}", f"{p.pattern('?', '??-', '???', 'ID')()}{{n}}"], n=draw
+    )
 
 
 def _money(p: Publisher, low: float, high: float) -> Maker:
@@ -67,14 +79,18 @@ def _money(p: Publisher, low: float, high: float) -> Maker:
     return p.measure(draw if cents is None else lambda: int(draw()) + cents, (1, 0, forms))
 
 
-def _count(p: Publisher, low: float, high: float, spread: float = 1.0, forms: str = "{:.0f}") -> Maker:
+def _count(
+    p: Publisher, low: float, high: float, spread: float = 1.0, forms: str = "{:.0f}"
+) -> Maker:
     return p.measure(p.skewed(low, high, spread), (1, 0.5, forms))
 
 
 def _degrees(p: Publisher, places: list[float]) -> Maker:
     middle = p.rng.choice(places)
     form = f"{{:.{p.rng.choice([2, 4, 5, 6, 7])}f}}"
-    return p.measure(p.normal(middle - 4, middle + 4, p.rng.choice([0.05, 0.5, 3, 8])), (1, 0, form))
+    return p.measure(
+        p.normal(middle - 4, middle + 4, p.rng.choice([0.05, 0.5, 3, 8])), (1, 0, form)
+    )
 
 
 def _url(p: Publisher, paths: list[str]) -> Maker:
@@ -107,12 +123,20 @@ def _coded(p: Publisher, name: str, *forms: int) -> Maker:
 def _country(p: Publisher) -> Maker:
     large = "United States,United Kingdom,Germany,France,Canada,Australia,Italy,Spain,India,Japan"
     names = [entry[0] for entry in code_list("country")]
-    return p.rng.choice([p.local("iso3166-1", names), p.local("iso3166-1", large.split(",")), p.words("USA,UK,Canada,U.S.A.,United States of America,England")])
+    return p.rng.choice(
+        [
+            p.local("iso3166-1", names),
+            p.local("iso3166-1", large.split(",")),
+            p.words("USA,UK,Canada,U.S.A.,United States of America,England"),
+        ]
+    )
 
 
 def _person(p: Publisher) -> Maker:
     forms = ["{full}", "{first} {last}", "{first} {last}", "{last}, {first}", "{first:.1}. {last}"]
-    return p.compose(forms, full=p.fake("name"), first=p.fake("first_name"), last=p.fake("last_name"))
+    return p.compose(
+        forms, full=p.fake("name"), first=p.fake("first_name"), last=p.fake("last_name")
+    )
 
 
 def _inches(p: Publisher) -> Maker:
@@ -122,7 +146,15 @@ def _inches(p: Publisher) -> Maker:
 
 _LATITUDES: list[float] = [40, 35, 45, 52, 48, 55, 30, 20, -33, -23]
 _LONGITUDES: list[float] = [-74, -87, -118, -97, -3, 8, 13, 37, 116, 145, 77, -46]
-_STAMPS = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S+01:00", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M", "%Y-%m-%dT%H:00", "%a %b %d %H:%M:%S %Y", "%s")
+_STAMPS = (
+    "%Y-%m-%d %H:%M:%S",
+    "%Y-%m-%dT%H:%M:%S+01:00",
+    "%m/%d/%Y %I:%M %p",
+    "%d.%m.%Y %H:%M",
+    "%Y-%m-%dT%H:00",
+    "%a %b %d %H:%M:%S %Y",
+    "%s",
+)
 _FAKED = {
     "first name": "first_name", "last name": "last_name", "user name": "user_name", "honorific": "prefix",
     "email": "email free_email company_email", "phone": "phone_number", "postal code": "postcode",

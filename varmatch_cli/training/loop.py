@@ -18,7 +18,15 @@ CHECKPOINT_STEPS = 50
 log = logging.getLogger("varmatch")
 
 
-def fit(name: str, network: nn.Module, loss: Callable[[Random], Tensor], steps: int, rate: float, seed: int, folder: Path) -> None:
+def fit(
+    name: str,
+    network: nn.Module,
+    loss: Callable[[Random], Tensor],
+    steps: int,
+    rate: float,
+    seed: int,
+    folder: Path,
+) -> None:
     """Each step has its own seed, so a run that resumes ends where an unbroken one does."""
     optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.02)
     checkpoint = folder / f"{name}.safetensors"
@@ -47,7 +55,12 @@ def _save(path: Path, step: int, network: nn.Module, optimizer: torch.optim.Opti
     for parameter, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{parameter}/{name}": tensor for name, tensor in state.items()}
     with atomic_write(path) as temporary:
-        temporary.write_bytes(save({"step/step": torch.tensor(step)} | {k: v.cpu().contiguous() for k, v in tensors.items()}))
+        temporary.write_bytes(
+            save(
+                {"step/step": torch.tensor(step)}
+                | {k: v.cpu().contiguous() for k, v in tensors.items()}
+            )
+        )
 
 
 def _restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
@@ -57,5 +70,7 @@ def _restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -
         groups.setdefault(group, {})[name] = tensor
     network.load_state_dict(groups.pop("weights"))
     step = int(groups.pop("step")["step"])
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": {int(k): v for k, v in groups.items()}})
+    optimizer.load_state_dict(
+        optimizer.state_dict() | {"state": {int(k): v for k, v in groups.items()}}
+    )
     return step

@@ -25,21 +25,31 @@ GENERATED_WEIGHT = 0.15
 BATCH = 512
 
 
-def learn_prototypes(tables: Sequence[CorpusTable], model: Model, steps: int, seed: int, checkpoints: Path) -> dict[str, Array]:
+def learn_prototypes(
+    tables: Sequence[CorpusTable], model: Model, steps: int, seed: int, checkpoints: Path
+) -> dict[str, Array]:
     rng = Random(seed)
     made = list(generated_tables(tables, rng))
     samples = [*(table.sample for table in tables), *map(as_sample, made)]
     points = np.concatenate([label_points(profile) for profile in profile_tables(samples, model)])
     real = [(column.variable, table.family) for table in tables for column in table.columns]
     repeats = Counter(real)
-    weights = [(1 if name in variables() else OTHER_WEIGHT * bool(name)) / repeats[name, family] ** 0.8 for name, family in real]
-    names = [*(name for name, _ in real), *(column.variable for columns in made for column in columns)]
+    weights = [
+        (1 if name in variables() else OTHER_WEIGHT * bool(name)) / repeats[name, family] ** 0.8
+        for name, family in real
+    ]
+    names = [
+        *(name for name, _ in real),
+        *(column.variable for columns in made for column in columns),
+    ]
     weights += [GENERATED_WEIGHT] * (len(names) - len(real))
 
     labels = ["", *sorted(variables().keys() & set(names))]
     number = {label: i for i, label in enumerate(labels)}
     targets = np.array([number.get(name, 0) for name in names])
-    owners = np.repeat(np.arange(len(labels)), [OTHER_PROTOTYPES] + [PROTOTYPES_EACH] * (len(labels) - 1))
+    owners = np.repeat(
+        np.arange(len(labels)), [OTHER_PROTOTYPES] + [PROTOTYPES_EACH] * (len(labels) - 1)
+    )
     members = [np.flatnonzero(targets == label).tolist() or [0] for label in range(len(labels))]
     start = np.stack([points[rng.choices(members[owner], k=3)].mean(axis=0) for owner in owners])
     prototypes = nn.ParameterList([torch.from_numpy(start)])

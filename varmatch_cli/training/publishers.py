@@ -15,7 +15,20 @@ Maker = Callable[[], object]
 LOCALES = (
     *["en_US"] * 12,
     *["en_GB", "de_DE", "fr_FR", "es_ES", "ru_RU", "zh_CN"] * 2,
-    *("en_AU", "en_CA", "en_IN", "it_IT", "pt_BR", "nl_NL", "pl_PL", "sv_SE", "es_MX", "ja_JP", "tr_TR", "uk_UA"),
+    *(
+        "en_AU",
+        "en_CA",
+        "en_IN",
+        "it_IT",
+        "pt_BR",
+        "nl_NL",
+        "pl_PL",
+        "sv_SE",
+        "es_MX",
+        "ja_JP",
+        "tr_TR",
+        "uk_UA",
+    ),
 )
 STOCK = 500
 
@@ -46,7 +59,9 @@ class Publisher:
         self.rng = rng
         self.real_text = real_text  # a corpus column of the variable; empty if there is none
         self.locale = rng.choice(LOCALES)
-        self.domain = rng.choice(["www.", "", "shop.", "data."]) + rng.choice(_stock(self.locale, "domain_name"))
+        self.domain = rng.choice(["www.", "", "shop.", "data."]) + rng.choice(
+            _stock(self.locale, "domain_name")
+        )
 
     def among(self, values: Sequence[object]) -> Maker:
         """Draws from some of the values, evenly or with a few favourites."""

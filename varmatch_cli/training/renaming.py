@@ -9,7 +9,21 @@ from varmatch_cli.training.corpus import Column
 from varmatch_cli.vocabulary import normal_name, variables
 
 GENERIC_NAMES = ("id", "value", "name", "type", "code", "data", "number", "status", "key", "label")
-_QUALIFIERS = ("value", "total", "info", "main", "primary", "reported", "current", "at entry", "of item", "raw", "new", "cd", "txt")
+_QUALIFIERS = (
+    "value",
+    "total",
+    "info",
+    "main",
+    "primary",
+    "reported",
+    "current",
+    "at entry",
+    "of item",
+    "raw",
+    "new",
+    "cd",
+    "txt",
+)
 
 
 def rename(columns: Sequence[Column], other_names: Sequence[str], rng: Random) -> list[str]:
@@ -34,7 +48,9 @@ def rename(columns: Sequence[Column], other_names: Sequence[str], rng: Random) -
 
 
 def _without_vowels(name: str, rng: Random) -> str:
-    return re.sub(rng.choice([r"\B[aeiou]", "[aeiouy]"]), "", name).replace(" ", rng.choice(["", " "]))
+    return re.sub(rng.choice([r"\B[aeiou]", "[aeiouy]"]), "", name).replace(
+        " ", rng.choice(["", " "])
+    )
 
 
 def _clipped(name: str, rng: Random) -> str:
@@ -57,4 +73,6 @@ def _reworded(name: str, other_names: Sequence[str], rng: Random) -> str:
 
 def _unrelated(other_names: Sequence[str], rng: Random) -> str:
     cryptic = "".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 7)))
-    return rng.choice([cryptic, rng.choice(GENERIC_NAMES), rng.choice(other_names), rng.choice(other_names), ""])
+    return rng.choice(
+        [cryptic, rng.choice(GENERIC_NAMES), rng.choice(other_names), rng.choice(other_names), ""]
+    )

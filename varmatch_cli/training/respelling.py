@@ -13,7 +13,16 @@ from varmatch_cli.training.corpus import Column
 Spelling = Callable[[str], str]
 
 DATE_FORMATS = (
-    *("%Y-%m-%d", "%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%d/%m/%y", "%d-%b-%y", "%B %d, %Y", "%d %B %Y"),
+    *(
+        "%Y-%m-%d",
+        "%Y-%m-%d",
+        "%m/%d/%Y",
+        "%d.%m.%Y",
+        "%d/%m/%y",
+        "%d-%b-%y",
+        "%B %d, %Y",
+        "%d %B %Y",
+    ),
     *("%Y%m%d", "%Y-%m", "%B %Y", "%b %d", "%a, %b %d", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p"),
 )
 UNITS = {
@@ -29,8 +38,32 @@ UNITS = {
     "percentage": [(100, 0, "%"), (0.01, 0, ""), (1, 0, "%")],
 }
 _ANY_UNITS = [(1e-3, 0, "k"), (1e3, 0, ""), (100, 0, "%"), (0.01, 0, ""), (2.2046, 0, "lb")]
-_UNIT_WORDS = ("kg", "m", "cm", "km", "%", "pts", "min", "mm", "ft", "h", "g", "EUR", "years", "pcs")
-_UNSCALED = {"year", "birth year", "founding year", "age", "latitude", "longitude", "identifier", "rank"}
+_UNIT_WORDS = (
+    "kg",
+    "m",
+    "cm",
+    "km",
+    "%",
+    "pts",
+    "min",
+    "mm",
+    "ft",
+    "h",
+    "g",
+    "EUR",
+    "years",
+    "pcs",
+)
+_UNSCALED = {
+    "year",
+    "birth year",
+    "founding year",
+    "age",
+    "latitude",
+    "longitude",
+    "identifier",
+    "rank",
+}
 _CYRILLIC = "абцдефгхийклмнопщрстувшжыз"
 
 
@@ -58,14 +91,21 @@ def with_typos(column: Column, rng: Random) -> Column:
         return "".join(map(slip, cell.replace(" ", "") if squeeze else cell))
 
     if column.kind == "n":
-        return replace(column, cells=[_jitter(cell, rate * share / 2, rng) for cell in column.cells])
+        return replace(
+            column, cells=[_jitter(cell, rate * share / 2, rng) for cell in column.cells]
+        )
     return replace(column, cells=[mistype(cell[:100]) for cell in column.cells])
 
 
 def with_gaps(column: Column, rng: Random) -> Column:
-    share, filler = rng.uniform(0.05, 0.8), rng.choice(["", "", "", "", "", "unknown", "not reported", "0"])
+    share, filler = (
+        rng.uniform(0.05, 0.8),
+        rng.choice(["", "", "", "", "", "unknown", "not reported", "0"]),
+    )
     share = share / 3 if filler else share
-    return replace(column, cells=[filler if rng.random() < share else cell for cell in column.cells])
+    return replace(
+        column, cells=[filler if rng.random() < share else cell for cell in column.cells]
+    )
 
 
 def other_script(rng: Random) -> Callable[[Column], Column]:
@@ -76,9 +116,13 @@ def other_script(rng: Random) -> Callable[[Column], Column]:
     else:
         offset = rng.randrange(3000)
         spelling = lambda cell: re.sub(  # noqa: E731
-            r"[a-z]{1,3} ?", lambda m: chr(0x4E00 + (int(m[0].strip(), 36) * 31 + offset) % 6000), cell.lower()
+            r"[a-z]{1,3} ?",
+            lambda m: chr(0x4E00 + (int(m[0].strip(), 36) * 31 + offset) % 6000),
+            cell.lower(),
         )
-    return lambda column: _rewrite(column, set(column.cells), spelling) if column.kind == "t" else column
+    return lambda column: (
+        _rewrite(column, set(column.cells), spelling) if column.kind == "t" else column
+    )
 
 
 def _rewrite(column: Column, distinct: Sequence[str] | set[str], spelling: Spelling) -> Column:
@@ -111,7 +155,9 @@ def _number_spelling(column: Column, distinct: list[str], rng: Random) -> Spelli
     is_measure = len(distinct) > 8 and column.variable not in _UNSCALED
     if column.variable in UNITS or (is_measure and rng.random() < 0.2):
         scale, offset, unit = rng.choice(UNITS.get(column.variable, _ANY_UNITS))
-        decimals = max(0, decimals + (3 if scale < 0.1 else -2 if scale >= 100 else rng.randrange(2)))
+        decimals = max(
+            0, decimals + (3 if scale < 0.1 else -2 if scale >= 100 else rng.randrange(2))
+        )
     elif decimals and rng.random() < 0.6:
         decimals = max(int(decimals > 1), decimals - rng.randint(1, 3))
     templates = ["{}", "{} " + unit, "{}" + unit] if unit else ["{}"]
@@ -119,7 +165,11 @@ def _number_spelling(column: Column, distinct: list[str], rng: Random) -> Spelli
         unit = rng.choice(_UNIT_WORDS)
         templates += ["${}", "{} €", "£{}", "{} " + unit, "{}" + unit]
     elif not unit and not decimals:
-        templates += ["{}", "{}", "#{}", "{}.", "{:0>6}"] if column.variable in ("identifier", "rank") else []
+        templates += (
+            ["{}", "{}", "#{}", "{}.", "{:0>6}"]
+            if column.variable in ("identifier", "rank")
+            else []
+        )
     template, grouping = rng.choice(templates), rng.choice(["", "", ","]) * is_measure
     marks = str.maketrans(",.", ".,") if rng.random() < 0.2 else {}
 
@@ -162,7 +212,11 @@ def _text_spelling(column: Column, distinct: list[str], rng: Random) -> Spelling
         lambda cell: re.split(r"[,(;|]", cell)[0],
         lambda cell: cell[:cut],
         lambda cell: f"{cell}, {rng.choice(distinct)}" if rng.random() < 0.4 else cell,
-        lambda cell: f"{cell} ({rng.choice([extra[:3].upper(), rng.randint(1950, 2020)])})" if rng.random() < 0.3 else cell,
+        lambda cell: (
+            f"{cell} ({rng.choice([extra[:3].upper(), rng.randint(1950, 2020)])})"
+            if rng.random() < 0.3
+            else cell
+        ),
         lambda cell: f'["{cell}"]',
     ]
     if sum(1 <= cell.count(" ") <= 2 for cell in distinct) > 0.7 * len(distinct):

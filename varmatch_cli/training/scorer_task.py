@@ -37,7 +37,9 @@ class Example:
 def profiled(pairs: Iterable[TablePair], model: Model) -> Iterator[tuple[Profile, Profile, Array]]:
     stream = iter(pairs)
     while some := list(islice(stream, 200)):
-        profiles = profile_tables((as_sample(side) for pair in some for side in (pair.left, pair.right)), model)
+        profiles = profile_tables(
+            (as_sample(side) for pair in some for side in (pair.left, pair.right)), model
+        )
         yield from zip(profiles[::2], profiles[1::2], (pair.truth for pair in some), strict=True)
 
 
@@ -46,15 +48,21 @@ def example(first: Profile, second: Profile, truth: Array, model: Model) -> Exam
         first, second, truth = second, first, truth.T
     left, right = Columns.of([first], model.words), Columns.of([second], model.words)
     links = dependency_matrix(left.sketches), dependency_matrix(right.sketches)
-    return Example(pair_evidence(left, right).astype(np.float16), left.traits(), right.traits(), *links, truth)
+    return Example(
+        pair_evidence(left, right).astype(np.float16), left.traits(), right.traits(), *links, truth
+    )
 
 
 class ScorerTask:
     def __init__(self, examples: Sequence[Example], scorer: nn.Module) -> None:
         self.scorer = scorer
-        self.examples = sorted(examples, key=lambda e: (int(2.5 * np.log2(len(e.right))), len(e.left)))
+        self.examples = sorted(
+            examples, key=lambda e: (int(2.5 * np.log2(len(e.right))), len(e.left))
+        )
         # Wide tables come in smaller batches, so they must come more often.
-        self.batch_sizes = [min(TABLES_A_BATCH, max(2, PAIRS_A_BATCH // e.truth.size)) for e in self.examples]
+        self.batch_sizes = [
+            min(TABLES_A_BATCH, max(2, PAIRS_A_BATCH // e.truth.size)) for e in self.examples
+        ]
         self.weights = np.cumsum([size**-0.5 for size in self.batch_sizes]).tolist()
 
     def loss(self, rng: Random) -> Tensor:
@@ -77,8 +85,14 @@ class ScorerTask:
 
 def _padded(examples: Sequence[Example], rng: Random) -> list[Array]:
     """The scorer's inputs and the truth. Some tables lose their names, and some lose columns."""
-    parts = [[e.pairs, e.left, e.right, e.left_links, e.right_links, np.ones(e.truth.shape), e.truth] for e in examples]
-    arrays = [np.zeros((len(parts), *np.max([a.shape for a in same], axis=0)), np.float32) for same in zip(*parts, strict=True)]
+    parts = [
+        [e.pairs, e.left, e.right, e.left_links, e.right_links, np.ones(e.truth.shape), e.truth]
+        for e in examples
+    ]
+    arrays = [
+        np.zeros((len(parts), *np.max([a.shape for a in same], axis=0)), np.float32)
+        for same in zip(*parts, strict=True)
+    ]
     for i, part in enumerate(parts):
         for array, own in zip(arrays, part, strict=True):
             array[(i, *map(slice, own.shape))] = own

@@ -40,7 +40,12 @@ def split_rows(columns: Sequence[Column], rng: Random) -> tuple[list[int], list[
     elif way < 0.75:
         cells, noise = rng.choice(columns).cells, rng.choice([0, 0, 0.3])
         rows.sort(key=lambda i: (len(cells[i].partition(".")[0]), cells[i]))
-        rows = sorted(rows, key={row: i + rng.gauss(0, noise * len(rows)) for i, row in enumerate(rows)}.__getitem__)
+        rows = sorted(
+            rows,
+            key={
+                row: i + rng.gauss(0, noise * len(rows)) for i, row in enumerate(rows)
+            }.__getitem__,
+        )
     cut = min(max(1, int(len(rows) * rng.uniform(0.3, 0.7))), len(rows) - 1)
     parts = [sorted(rows[:cut]), sorted(rows[cut:])]
     rng.shuffle(parts)
@@ -64,7 +69,7 @@ class ColumnBank:
     """Hands out a column of a given variable, from some corpus table or newly made."""
 
     def __init__(self, tables: Sequence[CorpusTable]) -> None:
-        self.real = {label: list(found.values()) for label, found in by_variable(tables).items()}
+        self.real = by_variable(tables)
         self.shared = [label for label, families in self.real.items() if len(families) > 1]
 
     def holds(self, variable: str) -> bool:
@@ -76,12 +81,12 @@ class ColumnBank:
 
         return Publisher(rng, real_text)
 
-    def column(self, variable: str, rows: int, publisher: Publisher) -> Column:
+    def column(self, variable: str, rows: int, publisher: Publisher, not_from: str = "") -> Column:
         rng = publisher.rng
-        families = len(self.real.get(variable, ()))
-        if variable in MAKERS and rng.random() > min(0.6, families / 25):
+        families = len(self.real.get(variable, {}).keys() - {not_from})
+        if variable in MAKERS and rng.random() >= min(0.6, families / 25):
             return self.generate(variable, rows, publisher)
-        column = self._real(variable, rng)
+        column = self._real(variable, rng, not_from)
         cells = [column.cells[i] for i in some_rows(range(len(column.cells)), rows, rng)]
         return replace(column, cells=cells + [""] * (rows - len(cells)))
 
@@ -89,10 +94,15 @@ class ColumnBank:
         rng, make = publisher.rng, MAKERS[variable](publisher)
         known = variables()[variable]
         name = rng.choice(known.names[: rng.choice([1, 4, len(known.names)])])
-        return Column(name, [str(make()) for _ in range(rows)], known.kind.replace("a", "t"), variable)
+        return Column(
+            name, [str(make()) for _ in range(rows)], known.kind.replace("a", "t"), variable
+        )
 
-    def _real(self, variable: str, rng: Random) -> Column:
-        return rng.choice(rng.choice(self.real[variable]))
+    def _real(self, variable: str, rng: Random, not_from: str = "") -> Column:
+        families = [
+            columns for family, columns in self.real[variable].items() if family != not_from
+        ]
+        return rng.choice(rng.choice(families))
 
 
 def repeat_few(column: Column, rng: Random) -> Column:

@@ -1,7 +1,7 @@
 """Pairs of tables whose true matches are known, for the pair scorer to learn from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -12,11 +12,36 @@ from varmatch_cli.training.corpus import Column, CorpusTable, by_family
 from varmatch_cli.training.generated import SUBJECTS
 from varmatch_cli.training.renaming import GENERIC_NAMES, rename
 from varmatch_cli.training.respelling import other_script
-from varmatch_cli.training.sources import ColumnBank, repeat_few, roughen, row_count, some_rows, split_rows, take_rows
+from varmatch_cli.training.sources import (
+    ColumnBank,
+    repeat_few,
+    roughen,
+    row_count,
+    some_rows,
+    split_rows,
+    take_rows,
+)
 from varmatch_cli.vocabulary import informative_name
 
 UNKNOWN = -1
 MAX_WIDTH = 60
+
+SHARES = {
+    "parts": 24,
+    "siblings": 10,
+    "namesakes": 14,
+    "borrowed": 20,
+    "assembled": 20,
+    "unrelated": 12,
+}
+# One source's `year` is another's `date`. Kin match where neither has a closer partner.
+_KIN = (
+    "date,year,timestamp,founding year|birth date,birth year,life span|person name,author,director,artist,user name"
+    "|title,product name|company,publisher,brand|state,state code|country,country code,nationality"
+    "|city,city and region|description,comment|price,amount|identifier,product code,barcode,isbn,uuid"
+    "|language,language code|genre,product category,keywords,industry|height,elevation|url,domain name"
+)
+KIN = {label: group for group in _KIN.split("|") for label in group.split(",")}
 
 Sides = tuple[list[Column], list[Column], Array]
 
@@ -43,8 +68,7 @@ class TablePairs:
                 self.holders[variable].append(table)
 
     def draw(self, rng: Random) -> TablePair:
-        kinds = {"parts": 34, "siblings": 10, "namesakes": 12, "assembled": 26, "unrelated": 18}
-        kind = rng.choices(list(kinds), list(kinds.values()))[0]
+        kind = rng.choices(list(SHARES), list(SHARES.values()))[0]
         return self.draw_kind(kind, rng)
 
     def draw_kind(self, kind: str, rng: Random) -> TablePair:
@@ -89,9 +113,18 @@ class TablePairs:
         for _ in range(20):
             first = self._table(rng)
             own = dict.fromkeys(column.variable for column in first.columns if column.variable)
-            found = {id(t): t for label in own for t in _some(self.holders[label], rng) if t.family != first.family}
-            shared = Counter({key: len(own.keys() & {c.variable for c in t.columns}) for key, t in found.items()})
-            best = [key for key, count in shared.most_common(4) if count > 1 and 3 * count > len(own)]
+            found = {
+                id(t): t
+                for label in own
+                for t in _some(self.holders[label], rng)
+                if t.family != first.family
+            }
+            shared = Counter(
+                {key: len(own.keys() & {c.variable for c in t.columns}) for key, t in found.items()}
+            )
+            best = [
+                key for key, count in shared.most_common(4) if count > 1 and 3 * count > len(own)
+            ]
             if best:
                 return self._two_tables(first, found[rng.choice(best)], rng)
         return self._parts(rng)
@@ -117,30 +150,80 @@ class TablePairs:
         subject = rng.sample(subject, rng.randint(min(4, len(subject)), len(subject)))
         sides = []
         for _ in "ab":
-            share, rows, constants = rng.choice([0.4, 0.6, 0.8, 1]), min(row_count(rng), 100), rng.choice([0, 0, 0.15, 0.5])
+            share, rows, constants = (
+                rng.choice([0.4, 0.6, 0.8, 1]),
+                min(row_count(rng), 100),
+                rng.choice([0, 0, 0.15, 0.5]),
+            )
             labels = [label for label in subject if rng.random() < share] or subject[:1]
             extra = rng.choice([*SUBJECTS, self.bank.shared or subject])
-            labels += [label for label in rng.choices(extra, k=rng.choice([0, 0, 2, 5])) if self.bank.holds(label)]
+            labels += [
+                label
+                for label in rng.choices(extra, k=rng.choice([0, 0, 2, 5]))
+                if self.bank.holds(label)
+            ]
             publisher = self.bank.publisher(rng)
             columns = [self.bank.column(label, rows, publisher) for label in dict.fromkeys(labels)]
-            columns = [repeat_few(column, rng) if rng.random() < constants else column for column in columns]
+            columns = [
+                repeat_few(column, rng) if rng.random() < constants else column
+                for column in columns
+            ]
             sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
-        variables = [[column.variable for column in side] for side in sides]
-        return sides[0], sides[1], np.equal.outer(*map(np.array, variables)).astype(np.int8)
+        return sides[0], sides[1], _with_kin(_equal(*sides, lambda column: column.variable), *sides)
+
+    def _borrowed(self, rng: Random) -> Sides:
+        """A real table, and one put together from other families' columns of its variables."""
+        for _ in range(40):
+            table = self._table(rng)
+            held = [
+                label
+                for label in dict.fromkeys(c.variable for c in table.columns)
+                if self.bank.holds(label)
+            ]
+            if len(held) > max(1, len(table.columns) / 5):
+                break
+        else:
+            return self._parts(rng)
+        rows, publisher, share = (
+            min(row_count(rng), 100),
+            self.bank.publisher(rng),
+            rng.choice([0.6, 1, 1]),
+        )
+        labels = [label for label in held if rng.random() < share] or held[:1]
+        labels += rng.choices(self.bank.shared or held, k=rng.choice([0, 1, 3, 8]))
+        right = [
+            self.bank.column(label, rows, publisher, table.family)
+            for label in dict.fromkeys(labels)
+        ]
+        left = take_rows(
+            table.columns[:MAX_WIDTH],
+            some_rows(range(len(table.sample.rows)), 3 * row_count(rng), rng),
+        )
+        return left, roughen(right, rng), _truth_by_name(left, right)
 
     def _with_faults(self, columns: list[Column], rng: Random) -> list[Column]:
         """Now and then: empty columns, lists of allowed values, or cells out of their rows."""
         fault, rows = rng.random(), len(columns[0].cells)
         if fault < 0.03:
-            lists = [[] if c.kind != "t" or len(set(c.cells)) > 0.7 * rows else list(dict.fromkeys(c.cells)) for c in columns]
-            return [replace(c, cells=[*cells, *[""] * rows][:rows]) for c, cells in zip(columns, lists, strict=True)]
+            lists = [
+                []
+                if c.kind != "t" or len(set(c.cells)) > 0.7 * rows
+                else list(dict.fromkeys(c.cells))
+                for c in columns
+            ]
+            return [
+                replace(c, cells=[*cells, *[""] * rows][:rows])
+                for c, cells in zip(columns, lists, strict=True)
+            ]
         if fault < 0.08:
             return [replace(c, cells=[""] * rows) if rng.random() < 0.2 else c for c in columns]
         if fault < 0.14:
             return [replace(c, cells=rng.sample(c.cells, rows)) for c in columns]
         return columns
 
-    def _renamed(self, left: list[Column], right: list[Column], truth: Array, rng: Random) -> tuple[list[Column], list[Column]]:
+    def _renamed(
+        self, left: list[Column], right: list[Column], truth: Array, rng: Random
+    ) -> tuple[list[Column], list[Column]]:
         names = [[column.name for column in side] for side in (left, right)]
         if rng.random() < 0.75:
             names[1] = rename(right, self.names, rng)
@@ -151,7 +234,10 @@ class TablePairs:
             i, j = rng.randrange(len(left)), rng.randrange(len(right))
             if truth[i, j] == 0 and (left[i].kind != right[j].kind or rng.random() < 0.4):
                 names[0][i] = names[1][j] = rng.choice([*GENERIC_NAMES, *[left[i].name] * 4])
-        first, second = ([replace(c, name=name) for c, name in zip(side, own, strict=True)] for side, own in zip((left, right), names, strict=True))
+        first, second = (
+            [replace(c, name=name) for c, name in zip(side, own, strict=True)]
+            for side, own in zip((left, right), names, strict=True)
+        )
         return first, second
 
 
@@ -166,18 +252,38 @@ def _shared_names(first: CorpusTable, second: CorpusTable) -> set[str]:
 
 def _truth_by_name(left: Sequence[Column], right: Sequence[Column]) -> Array:
     """Equal names match. So does one variable under two names, unless there are rivals for it."""
-
-    def equal(first: list[str], second: list[str]) -> Array:
-        return np.asarray(np.equal.outer(np.array(first), np.array(second)) & (np.array(second) != ""))
-
-    same_name = equal(*([informative_name(column.name) for column in side] for side in (left, right)))
-    same_variable = equal(*([column.variable for column in side] for side in (left, right)))
-    same_kind = equal(*([column.kind for column in side] for side in (left, right)))
+    same_name = _equal(left, right, lambda column: informative_name(column.name))
+    same_variable = _equal(left, right, lambda column: column.variable)
+    same_kind = _equal(left, right, lambda column: column.kind)
     matched = same_name & (same_variable | (same_kind & (same_name.sum() > 2)))
     free = ~matched.any(axis=1, keepdims=True) & ~matched.any(axis=0)
     possible = same_variable & free
     matched |= possible & (possible.sum(axis=0) == 1) & (possible.sum(axis=1, keepdims=True) == 1)
     doubtful = possible | (same_name & same_kind)
     if matched.sum() > 1:  # related tables often hold one thing under names that nothing links
-        doubtful |= free & same_kind & ~np.outer(*([bool(c.variable) and ":" not in c.variable for c in side] for side in (left, right)))
-    return np.where(matched, 1, np.where(doubtful, UNKNOWN, 0)).astype(np.int8)
+        doubtful |= (
+            free
+            & same_kind
+            & ~np.outer(
+                *(
+                    [bool(c.variable) and ":" not in c.variable for c in side]
+                    for side in (left, right)
+                )
+            )
+        )
+    truth = _with_kin(matched, left, right)
+    return np.where(doubtful & (truth == 0), UNKNOWN, truth).astype(np.int8)
+
+
+def _with_kin(matched: Array, left: Sequence[Column], right: Sequence[Column]) -> Array:
+    if not matched.any():
+        return matched.astype(np.int8)
+    free = ~matched.any(axis=1, keepdims=True) & ~matched.any(axis=0)
+    kin = _equal(left, right, lambda column: KIN.get(column.variable, "")) & free
+    is_only = (kin.sum(axis=0) == 1) & (kin.sum(axis=1, keepdims=True) == 1)
+    return np.where(kin, np.where(is_only, 1, UNKNOWN), matched).astype(np.int8)
+
+
+def _equal(left: Sequence[Column], right: Sequence[Column], key: Callable[[Column], str]) -> Array:
+    first, second = (np.array([key(column) for column in side]) for side in (left, right))
+    return np.equal.outer(first, second) & (second != "")

@@ -45,7 +45,6 @@ MIN_FAMILIES_TO_HOLD_OUT = 50
 REFERENCE_PAIRS = 2_000
 
 
-
 def train(
     folder: PathName,
     output: PathName,
@@ -65,8 +64,14 @@ def train(
     folder, output = Path(folder), Path(output)
     check_target(output, force)
     where = "cuda" if uses_cuda(device, GPU_JOB_BYTES) else None
-    config = Config(preset, number_input, commonness, 1_000 if preset == "paper" else Config.values_per_column)
-    base = None if start_from is None else load_model(None if start_from == "bundled" else start_from, "cpu")
+    config = Config(
+        preset, number_input, commonness, 1_000 if preset == "paper" else Config.values_per_column
+    )
+    base = (
+        None
+        if start_from is None
+        else load_model(None if start_from == "bundled" else start_from, "cpu")
+    )
     if base and (config != Config() or word_vectors):
         raise VarmatchError("a model that is fine-tuned keeps its preset, inputs and word vectors")
     steps = (FINE_TUNING_STEPS if base else STEPS) if steps is None else steps
@@ -91,7 +96,10 @@ def train(
         "fine-tuned from": base.fingerprint if base else "nothing",
         "reviewed mappings": len(mapping or ()),
     }
-    contents = [(table.path, table.family, table.sample.rows[-1], [c.variable for c in table.columns]) for table in tables]
+    contents = [
+        (table.path, table.family, table.sample.rows[-1], [c.variable for c in table.columns])
+        for table in tables
+    ]
     try:
         workspace = open_workspace(output, repr((settings, contents)))
         words.save(workspace)
@@ -106,21 +114,42 @@ def _word_table(source: PathName | None, tables: Sequence[CorpusTable]) -> WordT
     if source is None:
         return load_model(None, "cpu").words
     words = vectors.distil() if str(source) == "distil" else vectors.from_fasttext(Path(source))
-    documents = ([*t.sample.names, *{cell for row in t.sample.rows[:30] for cell in row}] for t in tables)
+    documents = (
+        [*t.sample.names, *{cell for row in t.sample.rows[:30] for cell in row}] for t in tables
+    )
     return vectors.with_rarity(words, documents)
 
 
 class _Run:
-    def __init__(self, tables: list[CorpusTable], words: WordTable, config: Config, base: Model | None, steps: int, seed: int, workspace: Path, torch_device: str | None) -> None:
+    def __init__(
+        self,
+        tables: list[CorpusTable],
+        words: WordTable,
+        config: Config,
+        base: Model | None,
+        steps: int,
+        seed: int,
+        workspace: Path,
+        torch_device: str | None,
+    ) -> None:
         self.tables, self.words, self.config, self.base = tables, words, config, base
-        self.steps, self.seed, self.workspace, self.torch_device = steps, seed, workspace, torch_device
+        self.steps, self.seed, self.workspace, self.torch_device = (
+            steps,
+            seed,
+            workspace,
+            torch_device,
+        )
         self.slowdown = FINE_TUNING_SLOWDOWN if base else 1
         torch.manual_seed(seed)
         self.networks = Networks.load(base.folder, config) if base else Networks(config)
         self.seen = self.unseen = tables
         if not base and len({table.family for table in tables}) >= MIN_FAMILIES_TO_HOLD_OUT:
-            self.seen = [table for table in tables if table.family_code % HELD_OUT_FAMILIES] or tables
-            self.unseen = [table for table in tables if not table.family_code % HELD_OUT_FAMILIES] or tables
+            self.seen = [
+                table for table in tables if table.family_code % HELD_OUT_FAMILIES
+            ] or tables
+            self.unseen = [
+                table for table in tables if not table.family_code % HELD_OUT_FAMILIES
+            ] or tables
 
     def make_model(self) -> None:
         self._train_encoder()
@@ -128,7 +157,9 @@ class _Run:
         self._train_scorer(model)
         families = np.array([table.family_code for table in self.tables], np.uint32)
         if self.base:  # a user's few tables say little about chance matches or common variables
-            arrays = self.base.tables | {"families": np.union1d(families, self.base.tables["families"])}
+            arrays = self.base.tables | {
+                "families": np.union1d(families, self.base.tables["families"])
+            }
         else:
             prototypes = learn_prototypes(self.tables, model, self.steps, self.seed, self.workspace)
             arrays = self._references(model) | prototypes | {"families": np.unique(families)}
@@ -136,7 +167,9 @@ class _Run:
 
     def _train_encoder(self) -> None:
         networks = self.networks.to(self.torch_device or "cpu")
-        task = EncoderTask(ColumnPool(self.seen, self.words, self.config, self.seed), self.words, networks)
+        task = EncoderTask(
+            ColumnPool(self.seen, self.words, self.config, self.seed), self.words, networks
+        )
         rate = ENCODER_RATES[self.config.preset] / self.slowdown
         fit("encoder", networks.branches, task.loss, self.steps, rate, self.seed, self.workspace)
         export_encoder(networks.cpu(), self.workspace)
@@ -144,10 +177,20 @@ class _Run:
 
     def _train_scorer(self, model: Model) -> None:
         rng, source = Random(self.seed), TablePairs(self.unseen, self.tables)
-        pairs = (source.draw(rng) for _ in track(range(SCORER_PAIRS * self.steps), "Drawing table pairs"))
+        pairs = (
+            source.draw(rng) for _ in track(range(SCORER_PAIRS * self.steps), "Drawing table pairs")
+        )
         scorer = self.networks.scorer.to(self.torch_device or "cpu")
         task = ScorerTask([example(*pair, model) for pair in profiled(pairs, model)], scorer)
-        fit("scorer", scorer, task.loss, SCORER_STEPS * self.steps, SCORER_RATE / self.slowdown, self.seed, self.workspace)
+        fit(
+            "scorer",
+            scorer,
+            task.loss,
+            SCORER_STEPS * self.steps,
+            SCORER_RATE / self.slowdown,
+            self.seed,
+            self.workspace,
+        )
         export_scorer(self.networks.cpu(), self.workspace)
         save_tensors(self.networks.state_dict(), self.workspace / WEIGHTS_FILE)
 
@@ -155,10 +198,14 @@ class _Run:
         rng = Random(self.seed)
         drawn = rng.sample(self.unseen, min(len(self.unseen), 400))
         profiles = profile_tables((table.sample for table in drawn), model)
-        pairs = [rng.sample(profiles * 2, 2) for _ in range(min(REFERENCE_PAIRS, 10 * len(profiles)))]
+        pairs = [
+            rng.sample(profiles * 2, 2) for _ in range(min(REFERENCE_PAIRS, 10 * len(profiles)))
+        ]
 
         def chance(method: Method) -> Array:
             matcher = Matcher(model, method)
-            return reference_distributions(matcher.compare(left, [right])[0] for left, right in pairs)
+            return reference_distributions(
+                matcher.compare(left, [right])[0] for left, right in pairs
+            )
 
         return {f"references_{method}": chance(method) for method in get_args(Method)}

@@ -29,7 +29,9 @@ def distil() -> WordTable:
 
     english, foreign = SentenceTransformer(ENGLISH_TEACHER), SentenceTransformer(FOREIGN_TEACHER)
     ids = english.tokenizer.get_vocab()
-    tokens = [token for token in sorted(ids, key=ids.get) if not token.startswith("[") or token == "["]
+    tokens = [
+        token for token in sorted(ids, key=ids.get) if not token.startswith("[") or token == "["
+    ]
     extra = _foreign_words(json.loads(foreign.tokenizer.backend_tokenizer.to_str()), set(tokens))
     vectors = english.encode([token.removeprefix("##") for token in tokens], batch_size=512)
 
@@ -43,7 +45,9 @@ def distil() -> WordTable:
     return _table(list(by_token), np.stack(list(by_token.values())))
 
 
-def _foreign_words(tokenizer: dict[str, dict[str, list[tuple[str, float]]]], known: set[str]) -> dict[str, str]:
+def _foreign_words(
+    tokenizer: dict[str, dict[str, list[tuple[str, float]]]], known: set[str]
+) -> dict[str, str]:
     """The commonest whole words and Chinese characters of a unigram vocabulary, by normal form."""
     words: dict[str, str] = {}
     characters: dict[str, str] = {}

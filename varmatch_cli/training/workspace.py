@@ -42,21 +42,34 @@ def publish(workspace: Path, config: Config, card: str) -> None:
     replace(config, checksums=checksums).save(workspace)
     (workspace / CARD_FILE).write_text(card, encoding="utf-8")
     for name in [*checksums, CARD_FILE, CONFIG_FILE]:
-        (workspace / name).chmod((workspace / CONFIG_FILE).stat().st_mode)  # safetensors writes 0600
+        (workspace / name).chmod(
+            (workspace / CONFIG_FILE).stat().st_mode
+        )  # safetensors writes 0600
         shutil.copy(workspace / name, workspace.parent / name)
     shutil.rmtree(workspace)
 
 
 def model_card(tables: Sequence[CorpusTable], settings: dict[str, object]) -> str:
     origins = Counter(table.origin for table in tables if table.origin).most_common()
-    columns, families = sum(len(table.columns) for table in tables), {table.family for table in tables}
+    columns, families = (
+        sum(len(table.columns) for table in tables),
+        {table.family for table in tables},
+    )
     lines = [
         "---\nlibrary_name: varmatch\ntags: [tabular, schema-matching]\n---\n",
         "# A varmatch model\n",
         "It embeds table columns and scores pairs of them. Use it with `varmatch --model`.\n",
         f"It was trained on {len(tables):,} tables in {len(families):,} families, with {columns:,} columns,",
         "and on generated columns. Which columns match was judged from their names.\n",
-        *(["| origin | tables |\n| --- | --- |", *(f"| {origin} | {count:,} |" for origin, count in origins), ""] if origins else []),
+        *(
+            [
+                "| origin | tables |\n| --- | --- |",
+                *(f"| {origin} | {count:,} |" for origin, count in origins),
+                "",
+            ]
+            if origins
+            else []
+        ),
         "| setting | value |\n| --- | --- |",
         *(f"| {name} | {value} |" for name, value in settings.items()),
     ]

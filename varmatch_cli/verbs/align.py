@@ -39,11 +39,16 @@ def align(
         check_output(Path(save), paths, force)  # it may hold a person's edits
     if report is not None:
         check_page(Path(report), [*paths, *([save] if save else [])], force)
-    loaded, (first, second) = open_inputs([left, right], [left_options, right_options], model, device)
+    loaded, (first, second) = open_inputs(
+        [left, right], [left_options, right_options], model, device
+    )
     matcher = Matcher(loaded, method, values_only, min_probability)
     [comparison] = matcher.compare(first.profile, [second.profile])
     evidence = explain_matches(comparison, matcher) if explain or report else None
-    rows, columns = {row for row, _ in comparison.matched}, {column for _, column in comparison.matched}
+    rows, columns = (
+        {row for row, _ in comparison.matched},
+        {column for _, column in comparison.matched},
+    )
     alignment = Alignment(
         matches=describe_matches(comparison, first.sample, second.sample, evidence),
         unmatched_left=[name for i, name in enumerate(first.table.names) if i not in rows],
@@ -60,11 +65,17 @@ def align(
         from varmatch_cli.reports.alignments import Section, write_report
 
         title = f"{first.table.label} and {second.table.label}"
-        write_report(Path(report), title, [Section("", comparison, alignment.matches, first.sample, second.sample)])
+        write_report(
+            Path(report),
+            title,
+            [Section("", comparison, alignment.matches, first.sample, second.sample)],
+        )
     return alignment
 
 
-def describe_matches(comparison: Comparison, left: Sample, right: Sample, evidence: list[list[str]] | None = None) -> list[Match]:
+def describe_matches(
+    comparison: Comparison, left: Sample, right: Sample, evidence: list[list[str]] | None = None
+) -> list[Match]:
     return [
         Match(
             **vars(comparison.pair(row, column)),
@@ -77,4 +88,7 @@ def describe_matches(comparison: Comparison, left: Sample, right: Sample, eviden
 
 
 def _examples(sample: Sample) -> dict[str, list[str]]:
-    return {name: [value[:80] for value in sample.distinct(i, EXAMPLES)] for i, name in enumerate(sample.names)}
+    return {
+        name: [value[:80] for value in sample.distinct(i, EXAMPLES)]
+        for i, name in enumerate(sample.names)
+    }

@@ -25,11 +25,18 @@ class Input:
         return None if self.path is None else (self.path, self.table.sheet)
 
 
-def open_inputs(sources: Sequence[Source], options: Sequence[ReadOptions | None], model_name: ModelName, device: Device) -> tuple[Model, list[Input]]:
+def open_inputs(
+    sources: Sequence[Source],
+    options: Sequence[ReadOptions | None],
+    model_name: ModelName,
+    device: Device,
+) -> tuple[Model, list[Input]]:
     with ThreadPoolExecutor(1) as background:
         loading = background.submit(load_model, model_name, device)
         tables = read_all(sources, options)
         samples = [table.sample() for table in tables]
         model = loading.result()
-    inputs = zip(tables, samples, profile_tables(samples, model), map(path_of, sources), strict=True)
+    inputs = zip(
+        tables, samples, profile_tables(samples, model), map(path_of, sources), strict=True
+    )
     return model, [Input(*parts) for parts in inputs]

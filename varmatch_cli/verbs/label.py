@@ -26,9 +26,13 @@ def label(
     """Label each column from its values: with a known variable, or with a name from `repo`."""
     loaded, [own] = open_inputs([table], [options], model, device)
     labels = []
-    for name, (variable, probability) in zip(own.table.names, nearest_labels(own.profile, loaded), strict=True):
+    for name, (variable, probability) in zip(
+        own.table.names, nearest_labels(own.profile, loaded), strict=True
+    ):
         known = variables().get(variable) if probability >= MIN_PROBABILITY else None
-        labels.append(Label(name, known and known.label, probability, bool(known and known.personal)))  # type: ignore[arg-type]
+        labels.append(
+            Label(name, known and known.label, probability, bool(known and known.personal))
+        )  # type: ignore[arg-type]
     if repo is None:
         return Labels(labels)
     from varmatch_cli.index.store import Store
@@ -37,7 +41,12 @@ def label(
 
     store, matcher = Store(repo, index, model, device), Matcher(loaded, values_only=True)
     found = search_columns(store, own, list(range(len(labels))), VOTERS, matcher, "exact")
-    return Labels([_vote(hits, built_in.personal) for hits, built_in in zip(found.columns, labels, strict=True)])
+    return Labels(
+        [
+            _vote(hits, built_in.personal)
+            for hits, built_in in zip(found.columns, labels, strict=True)
+        ]
+    )
 
 
 def _vote(column: ColumnHits, looks_personal: bool) -> Label:

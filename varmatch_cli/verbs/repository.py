@@ -19,7 +19,14 @@ SKIPPED_NAMED = 20
 log = logging.getLogger("varmatch")
 
 
-def build_index(folder: PathName, *, index: PathName | None = None, scheduler: str | None = None, model: ModelName = None, device: Device = "auto") -> IndexInfo:
+def build_index(
+    folder: PathName,
+    *,
+    index: PathName | None = None,
+    scheduler: str | None = None,
+    model: ModelName = None,
+    device: Device = "auto",
+) -> IndexInfo:
     """Profile the files under a folder that are new or changed, and check the rest's profiles."""
     store = Store(folder, index, model, device)
 
@@ -33,7 +40,9 @@ def build_index(folder: PathName, *, index: PathName | None = None, scheduler: s
     return info
 
 
-def index_info(folder: PathName, *, index: PathName | None = None, model: ModelName = None) -> IndexInfo:
+def index_info(
+    folder: PathName, *, index: PathName | None = None, model: ModelName = None
+) -> IndexInfo:
     """Describe a folder's index as it stands."""
     store = Store(folder, index, model)
     return store.info(store.look())
@@ -62,7 +71,9 @@ def union(
     matcher = Matcher(loaded, method, values_only)
 
     def rank(snapshot: Snapshot) -> tuple[list[tuple[UnionTable, Comparison]], list[Skipped]]:
-        return Query(snapshot, own.profile, own.place, matcher, neighbours).union(top), snapshot.skipped
+        return Query(snapshot, own.profile, own.place, matcher, neighbours).union(
+            top
+        ), snapshot.skipped
 
     found, skipped = Store(repo, index, model, device).use(rank)
     _name_skipped(skipped)
@@ -96,7 +107,9 @@ def search(
     return search_columns(store, own, columns, top, matcher, neighbours)
 
 
-def search_columns(store: Store, own: Input, columns: list[int], top: int, matcher: Matcher, neighbours: Neighbours) -> SearchResult:
+def search_columns(
+    store: Store, own: Input, columns: list[int], top: int, matcher: Matcher, neighbours: Neighbours
+) -> SearchResult:
     def find(snapshot: Snapshot) -> SearchResult:
         hits = Query(snapshot, own.profile, own.place, matcher, neighbours).search(columns, top)
         return SearchResult(hits, snapshot.skipped)
@@ -119,7 +132,13 @@ def _name_skipped(skipped: list[Skipped]) -> None:
         log.warning("%d skipped in all%s", len(skipped), rest)
 
 
-def _report(path: Path, own: Input, folder: Path, found: list[tuple[UnionTable, Comparison]], matcher: Matcher) -> None:
+def _report(
+    path: Path,
+    own: Input,
+    folder: Path,
+    found: list[tuple[UnionTable, Comparison]],
+    matcher: Matcher,
+) -> None:
     from varmatch_cli.matching.explanation import explain
     from varmatch_cli.reports.alignments import Section, write_report
     from varmatch_cli.verbs.align import describe_matches

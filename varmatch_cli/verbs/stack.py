@@ -20,7 +20,6 @@ from varmatch_cli.verbs.inputs import Input, open_inputs
 from varmatch_cli.vocabulary import informative_name
 
 
-
 def stack(
     tables: Sequence[Source],
     output: PathName,
@@ -37,7 +36,9 @@ def stack(
     if not isinstance(tables, list | tuple) or len(tables) < 2:
         raise VarmatchError("stacking needs a list of at least two tables")
     output = Path(output)
-    mappings = list(map(Path, mapping if isinstance(mapping, list | tuple) else filter(None, [mapping])))  # type: ignore[arg-type]
+    mappings = list(
+        map(Path, mapping if isinstance(mapping, list | tuple) else filter(None, [mapping]))
+    )  # type: ignore[arg-type]
     write = writer_for(output)
     check_output(output, [*filter(None, map(path_of, tables)), *mappings], force)
     options = [left_options, *[right_options] * (len(tables) - 1)]
@@ -49,7 +50,9 @@ def stack(
     columns = [*layout.columns, layout.source_column]
     with atomic_write(output) as temporary:
         write(temporary, columns, layout.blocks())
-    return Stacked(str(output), columns, columns[-1], [each.summary() for each in layout.placements])
+    return Stacked(
+        str(output), columns, columns[-1], [each.summary() for each in layout.placements]
+    )
 
 
 def _by_mappings(tables: list[Table], paths: list[Path]) -> Layout:
@@ -66,7 +69,9 @@ def _by_mappings(tables: list[Table], paths: list[Path]) -> Layout:
         if len(paths) == 1 and len(layout.placements) > 1:
             # One mapping says that the later tables are alike, in their unmatched columns too.
             earlier = layout.placements[1].kept_apart
-            links += [Link(Match(own, name, 1.0)) for name, own in earlier.items() if name in table.names]
+            links += [
+                Link(Match(own, name, 1.0)) for name, own in earlier.items() if name in table.names
+            ]
         layout.add(Placement(table, links))
     return layout
 
