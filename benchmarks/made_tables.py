@@ -12,7 +12,8 @@ from varmatch_cli.training.corpus import as_sample, label_columns, read_corpus
 from varmatch_cli.training.sources import roughen, some_rows, take_rows
 
 WORDS = pl.Series(
-    "amber birch cedar delta ember fjord grove harbour island juniper kelp lagoon meadow north orchard prairie quarry ridge summit tundra".split()
+    "amber birch cedar delta ember fjord grove harbour island juniper "
+    "kelp lagoon meadow north orchard prairie quarry ridge summit tundra".split()
 )
 
 

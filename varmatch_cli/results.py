@@ -14,6 +14,9 @@ class Pair:
     right: str
     probability: float
 
+    def spelled_out(self) -> str:
+        return f"{self.left} = {self.right} ({self.probability:.2f})"
+
 
 @dataclass(frozen=True)
 class Conversion:
@@ -36,7 +39,7 @@ class Match(Pair):
 
     def remarks(self) -> Iterator[str]:
         if rival := self.runner_up:
-            yield f"doubtful: the runner-up is {rival.left} = {rival.right} ({rival.probability:.2f})"
+            yield f"doubtful: the runner-up is {rival.spelled_out()}"
         if self.conversion:
             yield f"not converted: {self.conversion.description}"
 

@@ -17,12 +17,12 @@ _PLACEHOLDER = re.compile(
 
 # Names that say a column exists, but not which variable it holds.
 VAGUE_NAMES = frozenset(
-    "name names nombre nom nome naam название id no nr num number code key type typ tipo kind class "
-    "category kategorie categoria group label value values val wert valor valeur total sum count "
-    "status level index time other others text data source target size rate ratio mean average "
-    "variable item subject site location line event role mode method model series period start "
-    "end from to change response order unit flag field sample obs condition result score info "
-    "reference ref format style origin stage block zone term measure indicator".split()
+    "name names nombre nom nome naam название id no nr num number code key type typ tipo kind "
+    "class category kategorie categoria group label value values val wert valor valeur total "
+    "sum count status level index time other others text data source target size rate ratio "
+    "mean average variable item subject site location line event role mode method model series "
+    "period start end from to change response order unit flag field sample obs condition result "
+    "score info reference ref format style origin stage block zone term measure indicator".split()
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, fields
 from itertools import chain
 
-from varmatch_cli.cli.output import Grid, Noted, View
+from varmatch_cli.cli.output import Cell, Grid, Noted, View
 from varmatch_cli.results import (
     Alignment,
     Evaluation,
@@ -80,7 +80,7 @@ def ranking_view(result: Ranking) -> View:
                 table.c,
                 Noted(
                     table.where,
-                    [f"  {m.left} = {m.right} ({m.probability:.2f})" for m in table.matches],
+                    [f"  {m.spelled_out()}" for m in table.matches],
                 ),
             )
             for table in result.tables
@@ -109,14 +109,14 @@ def search_view(result: SearchResult) -> View:
             if not column.matches:
                 yield column.name, "(no match)", "", None
 
-    records = (
-        (column.name, *found)
-        for column in result.columns
-        for found in [(h.path, h.sheet, h.column, h.probability) for h in column.matches]
-        or [(None,) * 4]
-    )
+    def records() -> Iterator[tuple[Cell, ...]]:
+        for column in result.columns:
+            yield from ((column.name, *astuple(hit)) for hit in column.matches)
+            if not column.matches:
+                yield column.name, None, None, None, None
+
     grid = Grid(["column", "table", "its column", "probability"], rows())
-    return View(iter([grid]), Grid(["name", "path", "sheet", "column", "probability"], records))
+    return View(iter([grid]), Grid(["name", "path", "sheet", "column", "probability"], records()))
 
 
 def labels_view(result: Labels) -> View:
@@ -139,7 +139,8 @@ def index_view(info: IndexInfo, lists_skipped: bool) -> View:
         yield f"Model:    {info.model}"
         yield f"Size:     {info.bytes / 1e6:,.1f} MB, format {info.version}"
         yield f"Holds:    {info.tables:,} tables, {info.columns:,} columns"
-        yield f"Files:    {info.profiled:,} read now, {info.outdated:,} new or changed, {len(info.skipped):,} skipped"
+        unread = f"{info.outdated:,} new or changed, {len(info.skipped):,} skipped"
+        yield f"Files:    {info.profiled:,} read now, {unread}"
         if lists_skipped:
             yield from (f"Skipped:  {each.path}: {each.cause}" for each in info.skipped)
 
@@ -160,7 +161,7 @@ def stacked_view(result: Stacked) -> View:
             for name, own in source.kept_apart.items():
                 yield f"  kept {name} apart" + f" as {own}" * (own != name)
                 if doubt := doubts.get(name):
-                    yield f"    it may be {doubt.left} ({doubt.probability:.2f}); a mapping would merge them"
+                    yield f"    maybe {doubt.left} ({doubt.probability:.2f}); a mapping merges them"
         rows = sum(source.rows for source in result.sources)
         yield f"Wrote {rows:,} rows and {len(result.columns):,} columns to {result.output}."
 
@@ -174,8 +175,8 @@ def stacked_view(result: Stacked) -> View:
 
 def evaluation_view(result: Evaluation) -> View:
     def parts() -> Parts:
-        yield f"{result.tables:,} held-out tables, {result.columns:,} columns; 95% intervals in brackets."
-        yield ""
+        yield f"{result.tables:,} held-out tables, {result.columns:,} columns."
+        yield from ("The brackets hold 95% intervals.", "")
         groups: dict[tuple[str, str], dict[tuple[str, str], dict[str, Measurement]]] = {}
         for m in result.measurements:
             groups.setdefault((m.subset, m.task), {}).setdefault((m.data, m.method), {})[

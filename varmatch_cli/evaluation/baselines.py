@@ -12,7 +12,7 @@ import numpy as np
 from varmatch_cli.arrays import Array
 
 FREQUENCIES = np.random.default_rng(0).normal(size=10).astype(np.float32)
-RIDGE = 1e-5  # covariances of small samples are singular
+RIDGE = 1e-4  # covariances of small samples are singular
 
 
 def mean_sd(left: Array, right: Array) -> Array:
@@ -35,7 +35,7 @@ def kolmogorov_smirnov(left: Array, right: Array) -> Array:
 
 
 def linear_mmd(left: Array, right: Array) -> Array:
-    """Gretton et al.'s linear-time estimate, with an RBF kernel as wide as the pooled deviation."""
+    """Gretton et al.'s linear-time estimate, with an RBF kernel as wide as the pair's spread."""
     x, y = _standardised(left, right)
     even, odd = slice(0, x.shape[1] - 1, 2), slice(1, None, 2)
 
@@ -57,9 +57,7 @@ def smooth_cf(left: Array, right: Array) -> Array:
 
     x, y = _standardised(left, right)
     paired = np.isfinite(x + y)
-    differences = (features(np.where(paired, x, 0)) - features(np.where(paired, y, 0))).astype(
-        np.float64
-    )
+    differences = features(np.where(paired, x, 0)) - features(np.where(paired, y, 0))
     n = paired.sum(1)
     mean = differences.sum(1) / n[:, None]
     scatter = (
@@ -86,11 +84,14 @@ def hotelling(left: tuple[Array, Array, Array], right: tuple[Array, Array, Array
 
 
 def _standardised(left: Array, right: Array) -> tuple[Array, Array]:
+    """On the scale of the pair's middle 80%, which an outlier does not sway."""
     pooled = np.hstack(np.broadcast_arrays(left, right))
-    pooled = (pooled - np.nanmean(pooled, 1, keepdims=True)) / (
-        np.nanstd(pooled, 1, keepdims=True) + 1e-12
-    )
-    first, second = np.hsplit(pooled.astype(np.float32), 2)
+    places = (np.isfinite(pooled).sum(1, keepdims=True) - 1) * np.array([0, 0.1, 0.5, 0.9, 1])
+    least, low, middle, high, most = np.take_along_axis(
+        np.sort(pooled), places.round().astype(int), 1
+    ).T[..., None]
+    scale = np.where(high > low, high - low, most - least + 1e-12) / 2.5
+    first, second = np.hsplit(((pooled - middle) / scale).clip(-9, 9).astype(np.float32), 2)
     return first, second
 
 

@@ -43,7 +43,7 @@ def evaluate(
         for measurement in Tasks(
             columns,
             route,
-            models if route == Route.NUMBERS else {EMBEDDING: models[EMBEDDING]},
+            models,
             seed,
         ).run()
     ]

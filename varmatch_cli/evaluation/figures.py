@@ -24,7 +24,9 @@ def draw_figures(result: Evaluation, folder: Path, embedding: str) -> None:
 
     _draw(result, folder / "figure-2.png", ["numbers"], lambda method: not is_ablation(method))
     _draw(result, folder / "figure-3.png", ["numbers"], lambda method: method.startswith(embedding))
-    _draw(result, folder / "figure-4.png", ["text", "strings"], lambda method: True)
+    _draw(
+        result, folder / "figure-4.png", ["text", "strings"], lambda method: not is_ablation(method)
+    )
 
 
 def _draw(

@@ -38,7 +38,9 @@ class Tasks:
         self.family = np.unique([column.family for column in columns], return_inverse=True)[1]
         self.is_openml = np.array([column.is_openml for column in columns])
         self.all = np.arange(len(columns))
-        self.has_match = np.array([len(self._matches(column)) > 0 for column in self.all])
+        self.has_match = np.array(
+            [len(self._matches(column)) > 0 for column in range(len(columns))]
+        )
 
     def run(self) -> Iterator[Measurement]:
         if not self.variable.any():
@@ -157,7 +159,7 @@ class Tasks:
 
 
 def win_rates(matching: Array, unmatched: Array) -> Array:
-    """For each matching pair, the share of the others that are further apart. Its mean is the AUC."""
+    """For each matching pair, the share of others that are further apart. The mean is the AUC."""
     ordered = np.sort(unmatched)
     nearer = np.searchsorted(ordered, matching, "left") + np.searchsorted(
         ordered, matching, "right"

@@ -97,7 +97,8 @@ def _draw_page(
         yield '<svg viewBox="-10 -10 1020 770" role="img" aria-label="Map of columns">'
         for i in np.argsort(colours != GREY, kind="stable"):
             (x, y), about = places[i], f"{escape(points[i].table)}: {escape(points[i].column)}"
-            yield f'<circle cx="{1000 * x:.0f}" cy="{750 * y:.0f}" r="4" fill="{colours[i]}"><title>{about}</title></circle>'
+            dot = f'cx="{1000 * x:.0f}" cy="{750 * y:.0f}" r="4" fill="{colours[i]}"'
+            yield f"<circle {dot}><title>{about}</title></circle>"
         yield "</svg>"
 
     write_page(path, f"A map of {len(points):,} columns", body())
@@ -111,9 +112,8 @@ def _draw_picture(
     figure = Figure(figsize=(10, 7), layout="constrained")
     axes = figure.subplots()
     for name, colour in {"other": GREY, **legend}.items():
-        axes.scatter(
-            *places[colours == colour].T, s=12, color=colour, label=printable(shortened(name, 30))
-        )
+        x, y = places[colours == colour].T
+        axes.scatter(x, y, s=12, color=colour, label=printable(shortened(name, 30)))
     axes.set(title=f"A map of {len(points):,} columns", xticks=[], yticks=[])
     figure.legend(loc="outside right upper")
     with atomic_write(path) as temporary:

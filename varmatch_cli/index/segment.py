@@ -57,7 +57,7 @@ def pack(entries: Sequence[Entry]) -> bytes:
         (0, 0),
         *((len(p.names), len(record)) for p, record in zip(profiles, records, strict=True)),
     ]
-    tensors = {
+    tensors: dict[str, Array] = {
         "listing": np.frombuffer(json.dumps(listing).encode(), np.uint8),
         "starts": np.cumsum(sizes, axis=0, dtype=np.int64),
         "vectors": np.concatenate(

@@ -40,8 +40,16 @@ class Comparison:
     def runner_up(self, row: int, column: int) -> Pair | None:
         bar = RIVAL_SHARE * self.probabilities[row, column]
         rivals = [
-            *((row, j) for j in np.flatnonzero(self.probabilities[row] > bar) if j != column),
-            *((i, column) for i in np.flatnonzero(self.probabilities[:, column] > bar) if i != row),
+            *(
+                (row, j)
+                for j in np.flatnonzero(self.probabilities[row] > bar).tolist()
+                if j != column
+            ),
+            *(
+                (i, column)
+                for i in np.flatnonzero(self.probabilities[:, column] > bar).tolist()
+                if i != row
+            ),
         ]
         pairs = (self.pair(*rival) for rival in rivals)
         return min(pairs, key=lambda p: (-p.probability, p.left, p.right), default=None)

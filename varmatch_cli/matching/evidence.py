@@ -22,6 +22,7 @@ class Columns:
     sketches: Array
     names: list[Name]
     meanings: Array
+    words: WordTable
 
     @classmethod
     def of(cls, profiles: Sequence[Profile], words: WordTable) -> "Columns":
@@ -32,16 +33,19 @@ class Columns:
             np.concatenate([profile.sketches for profile in profiles]),
             names,
             words.embed([name.words for name in names]),
+            words,
         )
 
     def take(self, some: Array) -> "Columns":
         names = [self.names[i] for i in some]
-        return Columns(self.h[some], self.g[some], self.sketches[some], names, self.meanings[some])
+        return Columns(
+            self.h[some], self.g[some], self.sketches[some], names, self.meanings[some], self.words
+        )
 
     def traits(self) -> Array:
         fit = np.einsum("ij,ij->i", self.meanings, unit(self.sketches["implied_name"]))
         named = np.array([name.traits() for name in self.names])
-        parts = [named, fit, self.sketches["statistics"], np.minimum(self.g, 3), 2 * unit(self.h)]
+        parts = [named, fit, self.sketches["statistics"], np.minimum(self.g, 3)]
         return np.column_stack(parts).astype(np.float32)
 
 
@@ -83,7 +87,7 @@ def pair_evidence(left: Columns, right: Columns) -> Array:
     for name, matrix in found.items():
         evidence[PAIR_EVIDENCE.index(name)] = matrix * has_values
     if any(name.words for name in left.names):
-        found = compare_names(left.names, right.names) | _meanings(left, right)
+        found = compare_names(left.names, right.names, left.words) | _meanings(left, right)
         for name in NAME_EVIDENCE:
             evidence[PAIR_EVIDENCE.index(name)] = found[name] * found["both_named"]
     return np.moveaxis(evidence, 0, 2)
@@ -130,7 +134,12 @@ def _overlap(left: Array, right: Array) -> dict[str, Array]:
         right_used.sum(1, dtype=np.float32),
     )
     norms = np.outer(np.linalg.norm(left_shares, axis=1), np.linalg.norm(right_shares, axis=1))
+    # Between yes/no columns, 2% against 4% is a large gap, which the other measures hardly see.
+    masses = np.sqrt(np.outer(left_shares.sum(axis=1), right_shares.sum(axis=1)))
+    hellinger = np.sqrt(np.maximum(1 - total(np.sqrt(p * q)) / np.maximum(masses, 1e-9), 0) + 1e-4)
     return {
+        "hellinger": 1 - hellinger,
+        "close_shares": -np.log(hellinger) / 3,
         "jaccard": np.sqrt(shared / np.maximum(left_size + right_size - shared, 1)),
         "containment": shared / np.maximum(np.minimum(left_size, right_size), 1),
         "frequency_cosine": total(p * q) / np.maximum(norms, 1e-9),

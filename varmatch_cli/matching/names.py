@@ -11,7 +11,8 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, JaroWinkler, LCSseq
 
-from varmatch_cli.arrays import Array
+from varmatch_cli.arrays import Array, unit
+from varmatch_cli.model.words import Tokens, WordTable
 from varmatch_cli.vocabulary import VAGUE_NAMES, informative_name, variables_named
 
 _VOWELS = re.compile("[aeiouy]")
@@ -56,7 +57,9 @@ def read_names(names: Sequence[str]) -> list[Name]:
         normal = shorter
 
 
-def compare_names(left: Sequence[Name], right: Sequence[Name]) -> dict[str, Array]:
+def compare_names(
+    left: Sequence[Name], right: Sequence[Name], words: WordTable
+) -> dict[str, Array]:
     def similarity(part: str, scorer: Any) -> Array:
         sides = ([getattr(name, part) for name in side] for side in (left, right))
         return process.cdist(*sides, scorer=scorer, dtype=np.float32)
@@ -73,7 +76,10 @@ def compare_names(left: Sequence[Name], right: Sequence[Name]) -> dict[str, Arra
     same_name, both_named = equal("letters")
     same_variable, both_known = equal("variable")
     shorter = np.minimum.outer(*([len(name.letters) for name in side] for side in (left, right)))
+    covers = _word_cover(left, right, words)
     return {
+        "name_covers_most": np.maximum(*covers),
+        "name_covers_least": np.minimum(*covers),
         "both_named": both_named,
         "same_name": same_name,
         "name_spelling": similarity("letters", Indel.normalized_similarity),
@@ -85,3 +91,19 @@ def compare_names(left: Sequence[Name], right: Sequence[Name]) -> dict[str, Arra
         "other_variable": ~same_variable & both_known,
         "other_digits": ~equal("digits")[0],
     }
+
+
+def _word_cover(
+    left: Sequence[Name], right: Sequence[Name], words: WordTable
+) -> tuple[Array, Array]:
+    """How much of each name's words, rare ones first, has a near word in the other name."""
+    # The mark gives every name a token, which reduceat needs.
+    first, second = (words.tokenize([f"{name.words} _" for name in side]) for side in (left, right))
+    near = np.maximum(unit(words.vectors[first.ids]) @ unit(words.vectors[second.ids]).T, 0) ** 2
+
+    def cover(near: Array, own: Tokens, other: Tokens) -> Array:
+        weights = words.rarity[own.ids, None] + 1e-3
+        best = np.maximum.reduceat(near, other.starts, axis=1)
+        return np.add.reduceat(weights * best, own.starts) / np.add.reduceat(weights, own.starts)
+
+    return cover(near, first, second), cover(near.T, second, first).T

@@ -117,6 +117,7 @@ class JointColumns(nn.Module):
         self.sizes = nn.Linear(2, 320)
         self.head = mlp(320, 256, 129)
         self.name = nn.Linear(320, WORD_WIDTH)
+        self.dropout = nn.Dropout(0.1)
 
     def forward(
         self, members: Tensor, shares: Tensor, sizes: Tensor
@@ -126,7 +127,9 @@ class JointColumns(nn.Module):
         means = weights @ members
         variance = (shares[:, None] @ (members * members))[:, 0] - means[:, 0] ** 2
         pooled = torch.cat([means.flatten(1), (variance.clamp(min=0) + 1e-3).sqrt()], 1)
-        hidden = functional.relu(self.pooled(pooled) + self.sizes(sizes))
+        hidden = self.dropout(
+            functional.relu(self.pooled(self.dropout(pooled)) + self.sizes(sizes))
+        )
         output = self.head(hidden)
         h = RADIUS * functional.normalize(output[:, 1:], dim=1)
         return h, output[:, 0] ** 2 * self.commonness, self.name(hidden)

@@ -3,6 +3,7 @@
 VALUE_EVIDENCE = (
     *("distance", "embedding", "commonness", "implied_names"),
     *("jaccard", "containment", "frequency_cosine", "shared_mass", "shared_values", "covered"),
+    *("hellinger", "close_shares"),
     *("tokens", "trigrams", "letters", "shapes", "words"),
     *("quantiles", "quantiles_by_spread", "medians", "spreads", "number_shape", "ranges"),
     *("frequencies", "lengths", "gaps", "distinctness"),
@@ -10,7 +11,7 @@ VALUE_EVIDENCE = (
 NAME_EVIDENCE = (
     *("both_named", "same_name", "name_meaning", "name_spelling", "name_consonants", "name_within"),
     *("name_start", "name_words", "same_variable", "other_variable", "other_digits"),
-    *("name_fits_most", "name_fits_least"),
+    *("name_fits_most", "name_fits_least", "name_covers_most", "name_covers_least"),
 )
 PAIR_EVIDENCE = VALUE_EVIDENCE + NAME_EVIDENCE
 
@@ -22,5 +23,5 @@ STATISTICS = (
     *("middle", "spread", "dependence"),
 )
 NAME_TRAITS = ("named", "vague", "name_length", "name_fits_values")
-# A column's traits are its name's, its statistics, g and h, in that order.
-TRAITS_BEFORE_EMBEDDING = len(NAME_TRAITS) + len(STATISTICS)
+# A column's traits: its name's, its statistics and g. Given h too, the scorer memorises variables.
+TRAITS = len(NAME_TRAITS) + len(STATISTICS) + 1

@@ -16,7 +16,7 @@ class Networks(nn.Module):
         super().__init__()
         self.config = config
         self.branches = nn.ModuleList(build_branches(config))
-        self.scorer = PairScorer(config)
+        self.scorer = PairScorer()
 
     @classmethod
     def load(cls, folder: Path, config: Config) -> "Networks":

@@ -4,9 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
-from varmatch_cli.model.config import Config
 from varmatch_cli.model.encoders import mlp
-from varmatch_cli.model.features import PAIR_EVIDENCE, TRAITS_BEFORE_EMBEDDING
+from varmatch_cli.model.features import PAIR_EVIDENCE, TRAITS
 
 WIDTH = 56
 COLUMN_WIDTH = 32
@@ -75,9 +74,9 @@ def _agreement(likely: Tensor, left: Tensor, right: Tensor) -> list[Tensor]:
 class PairScorer(nn.Module):
     """Swapping the two tables transposes the answer."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.column = mlp(TRAITS_BEFORE_EMBEDDING + 1 + config.width, 64, COLUMN_WIDTH)
+        self.column = mlp(TRAITS, 64, COLUMN_WIDTH)
         self.alone = nn.Linear(COLUMN_WIDTH, 96, bias=False)
         self.together = nn.Linear(len(PAIR_EVIDENCE) + COLUMN_WIDTH, 96)
         self.first = nn.Linear(96, WIDTH)

@@ -21,7 +21,8 @@ class Kind(IntEnum):
 
 _CURRENCY = r"[$€£¥₹₽₩]|US\$|R\$|USD|EUR|GBP|CHF"
 _GROUPED = (
-    r"[0-9]{1,3}(?:[ .'’][0-9]{3})+(?:,[0-9]+)?|[0-9]{1,3}(?:,[0-9]{2})*(?:[ ,'’][0-9]{3})+(?:\.[0-9]+)?"
+    r"[0-9]{1,3}(?:[ .'’][0-9]{3})+(?:,[0-9]+)?"
+    r"|[0-9]{1,3}(?:,[0-9]{2})*(?:[ ,'’][0-9]{3})+(?:\.[0-9]+)?"
     r"|[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?"
 )
 _WRITTEN_NUMBER = (
@@ -135,7 +136,7 @@ def _numbers(cells: pl.DataFrame, is_plain: pl.Expr) -> pl.DataFrame:
     ).filter("comma")["column"]
     uses_comma = pl.col("column").is_in(comma_columns.implode())
 
-    written = pl.when(~is_plain | uses_comma).then(clean)
+    written: pl.Expr = pl.when(~is_plain | uses_comma).then(clean)
     digits = written.str.extract(r"[.,]?[0-9](?:[0-9 .,'’]*[0-9])?(?:[eE][-+]?[0-9]+)?", 0)
     cells = cells.with_columns(written=written, digits=digits.str.replace_all("[ '’]", ""))
     written, digits = pl.col("written"), pl.col("digits")

@@ -22,9 +22,9 @@ def record_subjects(
     table, token = pairs >> 16, pairs & 0xFFFF
     # Rounding hides the order of the sum, which would otherwise break ties.
     weight = np.sqrt(np.bincount(occurrence, weight).round(6)) * words.rarity[token]
-    weights = np.zeros(records["weights"].shape, np.float32)
+    weights: Array = np.zeros(records["weights"].shape, np.float32)
     rank = rank_within(table)
-    fits = rank < weights.shape[1]
+    fits = rank < weights.shape[-1]
     kept = np.lexsort((-weight, table))[fits]
     places = table[kept], rank[fits]
     records["tokens"][places] = token[kept]

@@ -119,12 +119,14 @@ def _heat_map(comparison: Comparison) -> Iterator[str]:
     lefts, rights = comparison.left.names, comparison.right.names
     width, height = CELL * len(rights), CELL * len(lefts)
     size = f'width="{width + MARGIN + 100}" height="{height + MARGIN}"'
-    yield f'<svg {size} role="img" aria-label="Heat map of probabilities"><g transform="translate({MARGIN} {MARGIN - 10})">'
+    yield f'<svg {size} role="img" aria-label="Heat map of probabilities">'
+    yield f'<g transform="translate({MARGIN} {MARGIN - 10})">'
     yield f'<rect width="{width}" height="{height}" fill="#f3f5f8"/>'
     for i, name in enumerate(lefts):
         yield f'<text x="-6" y="{CELL * i + 15}" text-anchor="end">{escape(name, 24)}</text>'
     for j, name in enumerate(rights):
-        yield f'<text transform="translate({CELL * j + 14} -6) rotate(-55)">{escape(name, 24)}</text>'
+        slant = f"translate({CELL * j + 14} -6) rotate(-55)"
+        yield f'<text transform="{slant}">{escape(name, 24)}</text>'
     matched = set(comparison.matched)
     visible = set(map(tuple, np.argwhere(comparison.probabilities >= FAINTEST).tolist()))
     for i, j in sorted(visible | matched):
@@ -133,7 +135,8 @@ def _heat_map(comparison: Comparison) -> Iterator[str]:
             ' stroke="#000" stroke-width="2"' * ((i, j) in matched),
         )
         yield (
-            f'<rect x="{CELL * j + 1}" y="{CELL * i + 1}" width="{CELL - 2}" height="{CELL - 2}" fill="#2563a8" fill-opacity="{p:.2f}"{outline}>'
+            f'<rect x="{CELL * j + 1}" y="{CELL * i + 1}" width="{CELL - 2}" height="{CELL - 2}" '
+            f'fill="#2563a8" fill-opacity="{p:.2f}"{outline}>'
             f"<title>{escape(lefts[i], 60)} = {escape(rights[j], 60)}: {p:.2f}</title></rect>"
         )
     yield "</g></svg>"

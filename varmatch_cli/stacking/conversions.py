@@ -15,7 +15,8 @@ _EXACT = Context(prec=200)
 # The digits, for each decimal mark. Thousands marks must come in their right places.
 NUMBER_PATTERNS = {
     mark: re.compile(
-        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’\xa0\u202f]\d{{3}})+|\d+)(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’\xa0\u202f]\d{{3}})+|\d+)"
+        rf"(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
     )
     for mark, other in (".,", ",.")
 }

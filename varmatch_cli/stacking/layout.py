@@ -82,7 +82,8 @@ def _whole_rows(table: Table) -> Iterator[list[Row]]:
             for number, row in enumerate(rows, count + 1):
                 if any(cell.strip() for cell in row[width:]):
                     raise VarmatchError(
-                        f"{table.label}, data row {number}: has {len(row)} cells, but the table has {width} columns"
+                        f"{table.label}, data row {number}: has {len(row)} cells, "
+                        f"but the table has {width} columns"
                     )
         count += len(rows)
         yield fit(rows, width)

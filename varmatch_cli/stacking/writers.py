@@ -63,7 +63,8 @@ def _write_excel(path: Path, names: list[str], blocks: Iterable[list[Cells]]) ->
             for position, cell in enumerate(row):
                 if cell and (refusal := _write_text(sheet, number, position, cell)):
                     raise VarmatchError(
-                        f"row {number + 1:,} does not fit a workbook, which holds {EXCEL_LIMITS[refusal]}; write .csv or .parquet"
+                        f"row {number + 1:,} does not fit a workbook, "
+                        f"which holds {EXCEL_LIMITS[refusal]}; write .csv or .parquet"
                     )
         try:
             workbook.close()

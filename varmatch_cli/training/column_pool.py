@@ -119,7 +119,7 @@ def _versions(
             for part in (shuffled[:cut], shuffled[cut:]):
                 yield table.family, number, take_rows(table.columns, part)
             continue
-        for rough in (False, True):
+        for rough in (False, True, True):
             columns = table.columns
             for part in split_rows(columns, rng):
                 version = take_rows(columns, some_rows(part, row_count(rng) * (2 - rough), rng))

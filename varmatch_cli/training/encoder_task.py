@@ -16,7 +16,7 @@ from varmatch_cli.training.column_pool import ColumnPool, Version
 
 PAIRS = 256
 BLOCK = 8  # columns of one table, which are the rivals that align must tell apart
-SHARE_OF_NAMESAKES, SHARE_OF_SIBLINGS = 0.45, 0.2  # the rest are parts of one column
+SHARE_OF_NAMESAKES, SHARE_OF_SIBLINGS = 0.55, 0.15  # the rest are parts of one column
 NEGATIVE_WEIGHT = 0.25
 NAME_WEIGHT = 0.4
 TRIPLETS = (24, 12, 2)  # a step, of numbers, text and strings, whose BiLSTM is far the slowest
@@ -39,8 +39,8 @@ class EncoderTask:
             if pool.variables[column]:
                 holders[pool.variables[column]][pool.families[column]].append(column)
         self.namesakes = [_by_origin(found) for found in holders.values() if len(found) > 1]
-        sizes = [min(len(real), 60) + min(len(made), 12) - 1 for real, made in self.namesakes]
-        self.namesake_weights = np.cumsum(np.array(sizes) ** 0.8).tolist()
+        sizes = [min(len(real), 60) + min(len(made), 8) - 1 for real, made in self.namesakes]
+        self.namesake_weights = np.cumsum(np.array(sizes) ** 0.9).tolist()
 
         names, self.name_ids = np.unique(pool.names, return_inverse=True)
         self.name_vectors = words.embed(names.tolist())

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from varmatch_cli.model.config import SCORER_FILE
-from varmatch_cli.model.features import PAIR_EVIDENCE, TRAITS_BEFORE_EMBEDDING
+from varmatch_cli.model.features import PAIR_EVIDENCE, TRAITS
 from varmatch_cli.model.inputs import MAX_BYTES, ValueBatch
 from varmatch_cli.model.networks import Networks
 from varmatch_cli.model.words import WORD_WIDTH
@@ -30,11 +30,10 @@ def export_encoder(networks: Networks, folder: Path) -> None:
 
 
 def export_scorer(networks: Networks, folder: Path) -> None:
-    traits = TRAITS_BEFORE_EMBEDDING + 1 + networks.config.width
     feed = {
         "pairs": torch.ones(2, 3, 4, len(PAIR_EVIDENCE)),
-        "left": torch.ones(2, 3, traits),
-        "right": torch.ones(2, 4, traits),
+        "left": torch.ones(2, 3, TRAITS),
+        "right": torch.ones(2, 4, TRAITS),
         "left_links": torch.ones(2, 3, 3),
         "right_links": torch.ones(2, 4, 4),
         "real": torch.ones(2, 3, 4),

@@ -38,8 +38,10 @@ def fit(
         warm_up, decay = min(1, 20 * step / steps), (1 + math.cos(math.pi * (step - 1) / steps)) / 2
         optimizer.param_groups[0]["lr"] = rate * warm_up * decay
         optimizer.zero_grad()
-        value = loss(Random(f"{seed} {name} {step}"))
-        value.backward()  # type: ignore[no-untyped-call]
+        rng = Random(f"{seed} {name} {step}")
+        torch.manual_seed(rng.getrandbits(32))
+        value = loss(rng)
+        value.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimizer.step()
         recent.append(value.item())

@@ -11,6 +11,7 @@ from varmatch_cli.code_lists import LIST_NAMES, code_list, code_lookup
 from varmatch_cli.training.corpus import Column
 
 Spelling = Callable[[str], str]
+Units = list[tuple[float, float, str]]  # factor, offset and symbol
 
 DATE_FORMATS = (
     *(
@@ -25,7 +26,7 @@ DATE_FORMATS = (
     ),
     *("%Y%m%d", "%Y-%m", "%B %Y", "%b %d", "%a, %b %d", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p"),
 )
-UNITS = {
+UNITS: dict[str, Units] = {
     "temperature": [(1.8, 32, "F"), (1 / 1.8, -17.78, "C"), (1, 0, "°C"), (1, 0, "°")],
     "weight": [(2.2046, 0, "lb"), (0.4536, 0, "kg"), (1, 0, "kg"), (1000, 0, "g")],
     "height": [(0.01, 0, "m"), (2.54, 0, "cm"), (0.3937, 0, "in"), (1, 0, "cm")],
@@ -37,7 +38,7 @@ UNITS = {
     "population": [(1e-3, 0, "k"), (1e-6, 0, "million"), (1e3, 0, "")],
     "percentage": [(100, 0, "%"), (0.01, 0, ""), (1, 0, "%")],
 }
-_ANY_UNITS = [(1e-3, 0, "k"), (1e3, 0, ""), (100, 0, "%"), (0.01, 0, ""), (2.2046, 0, "lb")]
+_ANY_UNITS: Units = [(1e-3, 0, "k"), (1e3, 0, ""), (100, 0, "%"), (0.01, 0, ""), (2.2046, 0, "lb")]
 _UNIT_WORDS = (
     "kg",
     "m",
@@ -64,6 +65,10 @@ _UNSCALED = {
     "identifier",
     "rank",
 }
+_ANNOTATIONS = (
+    *("{}, {}", "{}, {}", "{}; {}", "{} / {}", "{} {}", "{}-{}", "{} ({})", '["{}", "{}"]'),
+    *("c. {}", "about {}", "~{}", "{}?", "{}*", "{}[1]", "* {}", '"{}"', "{} (est.)"),
+)
 _CYRILLIC = "абцдефгхийклмнопщрстувшжыз"
 
 
@@ -71,7 +76,20 @@ def respell(column: Column, rng: Random) -> Column:
     choose = {"n": _number_spelling, "d": _date_spelling, "t": _text_spelling}[column.kind]
     distinct = [cell for cell in dict.fromkeys(column.cells) if cell]
     spelling = _coded_spelling(column, distinct, rng) or choose(column, distinct, rng)
+    if rng.random() < 0.2:
+        spelling = _annotated(spelling, distinct, rng)
     return _rewrite(column, distinct, spelling)
+
+
+def _annotated(spelling: Spelling, distinct: list[str], rng: Random) -> Spelling:
+    """Some cells hold several values, a range, a qualifier or a footnote mark."""
+    form, share = rng.choice(_ANNOTATIONS), rng.choice([0.15, 0.4, 0.9])
+
+    def spell(cell: str) -> str:
+        own = spelling(cell)
+        return form.format(own, spelling(rng.choice(distinct))) if rng.random() < share else own
+
+    return spell
 
 
 def with_typos(column: Column, rng: Random) -> Column:

@@ -95,7 +95,7 @@ def _padded(examples: Sequence[Example], rng: Random) -> list[Array]:
     ]
     for i, part in enumerate(parts):
         for array, own in zip(arrays, part, strict=True):
-            array[(i, *map(slice, own.shape))] = own
+            array[i][tuple(map(slice, own.shape))] = own
     pairs, left, right, _, _, real, _ = arrays
     for i, e in enumerate(examples):
         if rng.random() < SHARE_UNNAMED:

@@ -31,6 +31,12 @@ def some_rows(rows: Sequence[int], count: int, rng: Random) -> Sequence[int]:
     return rng.sample(rows, count) if rng.random() < 0.7 else rows[start : start + count]
 
 
+def with_rows(column: Column, rows: int, rng: Random) -> Column:
+    """Some of a column's cells, and empty ones if it has too few."""
+    cells = [column.cells[i] for i in some_rows(range(len(column.cells)), rows, rng)]
+    return replace(column, cells=cells + [""] * (rows - len(cells)))
+
+
 def split_rows(columns: Sequence[Column], rng: Random) -> tuple[list[int], list[int]]:
     """Two parts of a table: at random, in file order, or by a filter on one of its columns."""
     rows = list(range(len(columns[0].cells)))
@@ -86,9 +92,7 @@ class ColumnBank:
         families = len(self.real.get(variable, {}).keys() - {not_from})
         if variable in MAKERS and rng.random() >= min(0.6, families / 25):
             return self.generate(variable, rows, publisher)
-        column = self._real(variable, rng, not_from)
-        cells = [column.cells[i] for i in some_rows(range(len(column.cells)), rows, rng)]
-        return replace(column, cells=cells + [""] * (rows - len(cells)))
+        return with_rows(self._real(variable, rng, not_from), rows, rng)
 
     def generate(self, variable: str, rows: int, publisher: Publisher) -> Column:
         rng, make = publisher.rng, MAKERS[variable](publisher)

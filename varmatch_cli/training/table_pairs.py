@@ -9,7 +9,7 @@ import numpy as np
 
 from varmatch_cli.arrays import Array
 from varmatch_cli.training.corpus import Column, CorpusTable, by_family
-from varmatch_cli.training.generated import SUBJECTS
+from varmatch_cli.training.generated import KIN, SUBJECTS
 from varmatch_cli.training.renaming import GENERIC_NAMES, rename
 from varmatch_cli.training.respelling import other_script
 from varmatch_cli.training.sources import (
@@ -20,28 +20,23 @@ from varmatch_cli.training.sources import (
     some_rows,
     split_rows,
     take_rows,
+    with_rows,
 )
-from varmatch_cli.vocabulary import informative_name
+from varmatch_cli.training.surveys import survey
+from varmatch_cli.vocabulary import informative_name, variables
 
 UNKNOWN = -1
 MAX_WIDTH = 60
 
 SHARES = {
-    "parts": 24,
+    "parts": 22,
+    "survey": 7,
     "siblings": 10,
     "namesakes": 14,
     "borrowed": 20,
     "assembled": 20,
     "unrelated": 12,
 }
-# One source's `year` is another's `date`. Kin match where neither has a closer partner.
-_KIN = (
-    "date,year,timestamp,founding year|birth date,birth year,life span|person name,author,director,artist,user name"
-    "|title,product name|company,publisher,brand|state,state code|country,country code,nationality"
-    "|city,city and region|description,comment|price,amount|identifier,product code,barcode,isbn,uuid"
-    "|language,language code|genre,product category,keywords,industry|height,elevation|url,domain name"
-)
-KIN = {label: group for group in _KIN.split("|") for label in group.split(",")}
 
 Sides = tuple[list[Column], list[Column], Array]
 
@@ -73,7 +68,15 @@ class TablePairs:
 
     def draw_kind(self, kind: str, rng: Random) -> TablePair:
         left, right, truth = getattr(self, f"_{kind}")(rng)
-        if kind != "unrelated":
+        crowd = rng.random()
+        if crowd < 0.03 and kind != "survey":  # a standard: a wide list of fields and their codes
+            right, truth = self._with_strangers(left, right, truth, rng.randint(60, 250), rng)
+            right = _allowed_values(right) if rng.random() < 0.6 else right
+        elif kind != "unrelated":
+            if crowd < 0.3:
+                right, truth = self._with_strangers(left, right, truth, rng.randint(1, 12), rng)
+                left, across = self._with_strangers(right, left, truth.T, rng.randint(1, 12), rng)
+                truth = across.T
             left, right = self._with_faults(left, rng), self._with_faults(right, rng)
         if kind == "parts" and rng.random() < 0.08:
             script = other_script(rng)
@@ -99,6 +102,14 @@ class TablePairs:
             sides.append(roughen(take_rows([columns[i] for i in place], rows), rng))
             places.append(place)
         return sides[0], sides[1], np.equal.outer(*places).astype(np.int8)
+
+    def _survey(self, rng: Random) -> Sides:
+        names = rng.choices(self.names, k=rng.choice([5, 10, 16, 24, 40]))
+        left, right = survey(names, rng)
+        share = rng.choice([1, 1, 1, 0.8, 0.6])
+        kept = [[i for i in range(len(names)) if rng.random() < share] or [0] for _ in "ab"]
+        truth = np.equal.outer(*kept).astype(np.int8)
+        return [left[i] for i in kept[0]], [right[i] for i in kept[1]], truth
 
     def _siblings(self, rng: Random) -> Sides:
         for _ in range(20):
@@ -169,7 +180,8 @@ class TablePairs:
                 for column in columns
             ]
             sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
-        return sides[0], sides[1], _with_kin(_equal(*sides, lambda column: column.variable), *sides)
+        left, right = sides
+        return left, right, _with_kin(_equal(left, right, lambda c: c.variable), left, right)
 
     def _borrowed(self, rng: Random) -> Sides:
         """A real table, and one put together from other families' columns of its variables."""
@@ -199,22 +211,33 @@ class TablePairs:
             table.columns[:MAX_WIDTH],
             some_rows(range(len(table.sample.rows)), 3 * row_count(rng), rng),
         )
-        return left, roughen(right, rng), _truth_by_name(left, right)
+        same = _equal(left, right, lambda column: column.variable)
+        is_only = same.sum(axis=0) == 1
+        truth = np.where(same & ~is_only, UNKNOWN, _with_kin(same, left, right)).astype(np.int8)
+        return left, roughen(right, rng), truth
+
+    def _with_strangers(
+        self, left: list[Column], right: list[Column], truth: Array, count: int, rng: Random
+    ) -> tuple[list[Column], Array]:
+        """More columns for the right side, from other tables, which match nothing."""
+        rows, strangers = len(right[0].cells), list[Column]()
+        while len(strangers) < count:
+            columns = rng.choice(self.tables).columns
+            strangers += [
+                with_rows(column, rows, rng)
+                for column in rng.sample(columns, min(len(columns), 1 + count // 6))
+            ]
+        may_match = _equal(
+            left, strangers, lambda column: KIN.get(column.variable, column.variable)
+        )
+        may_match |= _equal(left, strangers, lambda column: informative_name(column.name))
+        return right + strangers, np.hstack([truth, UNKNOWN * may_match]).astype(np.int8)
 
     def _with_faults(self, columns: list[Column], rng: Random) -> list[Column]:
         """Now and then: empty columns, lists of allowed values, or cells out of their rows."""
         fault, rows = rng.random(), len(columns[0].cells)
-        if fault < 0.03:
-            lists = [
-                []
-                if c.kind != "t" or len(set(c.cells)) > 0.7 * rows
-                else list(dict.fromkeys(c.cells))
-                for c in columns
-            ]
-            return [
-                replace(c, cells=[*cells, *[""] * rows][:rows])
-                for c, cells in zip(columns, lists, strict=True)
-            ]
+        if fault < 0.02:
+            return _allowed_values(columns)
         if fault < 0.08:
             return [replace(c, cells=[""] * rows) if rng.random() < 0.2 else c for c in columns]
         if fault < 0.14:
@@ -241,6 +264,16 @@ class TablePairs:
         return first, second
 
 
+def _allowed_values(columns: list[Column]) -> list[Column]:
+    """Each column of codes as the list of them, and the other columns empty."""
+    rows, listed = len(columns[0].cells), []
+    for column in columns:
+        codes = list(dict.fromkeys(column.cells))
+        codes = codes if column.kind == "t" and len(codes) <= 0.7 * rows else []
+        listed.append(replace(column, cells=codes + [""] * (rows - len(codes))))
+    return listed
+
+
 def _some(tables: list[CorpusTable], rng: Random) -> list[CorpusTable]:
     return rng.sample(tables, min(len(tables), 25))
 
@@ -261,16 +294,8 @@ def _truth_by_name(left: Sequence[Column], right: Sequence[Column]) -> Array:
     matched |= possible & (possible.sum(axis=0) == 1) & (possible.sum(axis=1, keepdims=True) == 1)
     doubtful = possible | (same_name & same_kind)
     if matched.sum() > 1:  # related tables often hold one thing under names that nothing links
-        doubtful |= (
-            free
-            & same_kind
-            & ~np.outer(
-                *(
-                    [bool(c.variable) and ":" not in c.variable for c in side]
-                    for side in (left, right)
-                )
-            )
-        )
+        both_known = _equal(left, right, lambda column: "known" * (column.variable in variables()))
+        doubtful |= free & same_kind & ~both_known
     truth = _with_kin(matched, left, right)
     return np.where(doubtful & (truth == 0), UNKNOWN, truth).astype(np.int8)
 

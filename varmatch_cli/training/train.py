@@ -34,12 +34,12 @@ from varmatch_cli.training.scorer_task import ScorerTask, example, profiled
 from varmatch_cli.training.table_pairs import TablePairs
 from varmatch_cli.training.workspace import check_target, model_card, open_workspace, publish
 
-STEPS, FINE_TUNING_STEPS = 3_000, 200
+STEPS, FINE_TUNING_STEPS = 6_000, 200
 ENCODER_RATES = {"default": 3e-3, "paper": 5e-4}
 SCORER_RATE = 4e-3
 FINE_TUNING_SLOWDOWN = 10
 # For each step of the encoder:
-SCORER_STEPS, SCORER_PAIRS = 2, 8
+SCORER_PAIRS = 4
 HELD_OUT_FAMILIES = 5  # one in this many is kept from the encoder, for the scorer to learn on
 MIN_FAMILIES_TO_HOLD_OUT = 50
 REFERENCE_PAIRS = 2_000
@@ -186,7 +186,7 @@ class _Run:
             "scorer",
             scorer,
             task.loss,
-            SCORER_STEPS * self.steps,
+            self.steps,
             SCORER_RATE / self.slowdown,
             self.seed,
             self.workspace,

@@ -1,6 +1,7 @@
 """Building a word table, from sentence encoders or from a fastText model."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ FOREIGN_CHARACTERS = 3_500
 MAX_VOCABULARY = 65_535  # profiles store token ids in 16 bits
 BYTE_SCALE = 320  # components of a unit vector of 128 stay within 127 / 320
 
+_EUROPEAN_WORD = re.compile(r"[^\W\d_\u0500-\U0010ffff]{4,}")  # Latin, Greek or Cyrillic
 NORMALIZER = normalizers.BertNormalizer(lowercase=True)
 
 
@@ -56,9 +58,8 @@ def _foreign_words(
         normal = NORMALIZER.normalize_str(word).strip()
         if len(piece) == 1 and "\u4e00" <= piece <= "\u9fff":
             characters.setdefault(normal, word)
-        elif word != piece and len(normal) > 3 and normal.isalpha() and normal not in known:
-            if max(normal) < "\u0500":  # Latin, Greek and Cyrillic
-                words.setdefault(normal, word)
+        elif word != piece and _EUROPEAN_WORD.fullmatch(normal) and normal not in known:
+            words.setdefault(normal, word)
     return dict([*words.items()][:FOREIGN_WORDS] + [*characters.items()][:FOREIGN_CHARACTERS])
 
 

@@ -3,7 +3,7 @@
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -49,7 +49,7 @@ def publish(workspace: Path, config: Config, card: str) -> None:
     shutil.rmtree(workspace)
 
 
-def model_card(tables: Sequence[CorpusTable], settings: dict[str, object]) -> str:
+def model_card(tables: Sequence[CorpusTable], settings: Mapping[str, object]) -> str:
     origins = Counter(table.origin for table in tables if table.origin).most_common()
     columns, families = (
         sum(len(table.columns) for table in tables),
@@ -59,8 +59,9 @@ def model_card(tables: Sequence[CorpusTable], settings: dict[str, object]) -> st
         "---\nlibrary_name: varmatch\ntags: [tabular, schema-matching]\n---\n",
         "# A varmatch model\n",
         "It embeds table columns and scores pairs of them. Use it with `varmatch --model`.\n",
-        f"It was trained on {len(tables):,} tables in {len(families):,} families, with {columns:,} columns,",
-        "and on generated columns. Which columns match was judged from their names.\n",
+        f"It was trained on {len(tables):,} tables in {len(families):,} families,",
+        f"with {columns:,} columns, and on generated columns.",
+        "Which columns match was judged from their names.\n",
         *(
             [
                 "| origin | tables |\n| --- | --- |",

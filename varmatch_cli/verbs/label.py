@@ -29,10 +29,10 @@ def label(
     for name, (variable, probability) in zip(
         own.table.names, nearest_labels(own.profile, loaded), strict=True
     ):
-        known = variables().get(variable) if probability >= MIN_PROBABILITY else None
-        labels.append(
-            Label(name, known and known.label, probability, bool(known and known.personal))
-        )  # type: ignore[arg-type]
+        if probability >= MIN_PROBABILITY and variable in variables():
+            labels.append(Label(name, variable, probability, variables()[variable].personal))
+        else:
+            labels.append(Label(name, None, probability, False))
     if repo is None:
         return Labels(labels)
     from varmatch_cli.index.store import Store

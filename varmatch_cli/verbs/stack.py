@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from varmatch_cli.errors import VarmatchError
@@ -36,9 +37,9 @@ def stack(
     if not isinstance(tables, list | tuple) or len(tables) < 2:
         raise VarmatchError("stacking needs a list of at least two tables")
     output = Path(output)
-    mappings = list(
-        map(Path, mapping if isinstance(mapping, list | tuple) else filter(None, [mapping]))
-    )  # type: ignore[arg-type]
+    mappings = (
+        [Path(mapping)] if isinstance(mapping, str | PathLike) else list(map(Path, mapping or ()))
+    )
     write = writer_for(output)
     check_output(output, [*filter(None, map(path_of, tables)), *mappings], force)
     options = [left_options, *[right_options] * (len(tables) - 1)]

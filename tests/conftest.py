@@ -1,0 +1,65 @@
+import json
+import shutil
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.tables import EXAMPLES
+from varmatch_cli.cli.main import run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=30,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def pairs(self):
+        return {match["left"]: match["right"] for match in self.json["matches"]}
+
+    def refused(self, *words):
+        """Whether it ended with exit 1 and one line that has the words."""
+        errors = [line for line in self.err.splitlines() if line.startswith("error: ")]
+        assert (self.code, self.out, len(errors)) == (1, "", 1), self
+        assert self.err.splitlines()[-1] == errors[0]
+        return all(word in errors[0] for word in words)
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test works in an empty folder, with a cache of its own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("COLUMNS", "80")
+
+
+@pytest.fixture
+def cli(capsys):
+    def invoke(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            run(list(map(str, arguments)))
+        return Outcome(ended.value.code or 0, *capsys.readouterr())
+
+    return invoke
+
+
+@pytest.fixture
+def examples(tmp_path):
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)

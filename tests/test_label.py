@@ -1,0 +1,38 @@
+import polars as pl
+
+import varmatch_cli as varmatch
+from tests.tables import JSON, lake, people, servers, unnamed, write
+from varmatch_cli.model.loading import load_model
+
+
+def test_columns_are_labelled_from_values_and_personal_ones_marked(cli):
+    table = {
+        "age": people()["email"],
+        "email": people()["country"],
+        "x": servers()["ip"],
+        "sex": [""] * 60,
+    }
+    columns = cli("label", write("t.csv", table), *JSON).json["columns"]
+    assert [(c["label"], c["personal"]) for c in columns] == [
+        ("email", True),
+        ("country", False),
+        ("ip address", True),
+        (None, False),
+    ]
+    assert "may still hold personal data" in cli("label", "t.csv").out
+
+
+def test_anonymous_numbers_get_no_label():
+    noise = pl.DataFrame({"x": [(i * 7919 % 1000 - 500) / 377 for i in range(200)]})
+    assert varmatch.label(noise).columns[0].label is None
+
+
+def test_the_model_knows_150_variables():
+    assert len(set(load_model().tables["prototype_labels"])) > 150
+
+
+def test_a_repository_lends_its_own_names():
+    write("lake/unnamed.csv", unnamed(servers(8)))
+    result = varmatch.label(pl.DataFrame(unnamed(servers(9))), repo=lake("lake"))
+    assert [column.label for column in result.columns] == ["ip", "path", "verb", "latency"]
+    assert result.columns[0].personal

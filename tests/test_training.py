@@ -1,0 +1,146 @@
+import json
+import subprocess
+from pathlib import Path
+
+import fasttext
+import numpy as np
+import polars as pl
+import pytest
+
+import varmatch_cli as varmatch
+from tests.tables import VARMATCH, lake, people, rows_of, servers, unnamed, weather, write
+from tests.test_models import embeddings
+from varmatch_cli.model.loading import load_model
+from varmatch_cli.model.model import Model
+from varmatch_cli.training.labels import name_classes
+
+
+@pytest.fixture(autouse=True)
+def corpus():
+    write("a.csv", people(8))
+    write("b.csv", unnamed(people(9)))
+    return lake("corpus", each=3, rows=16)
+
+
+def test_a_killed_run_resumes_to_the_same_model(cli):
+    command = ["train", "corpus", "--steps", "60", "-o"]
+    with subprocess.Popen(
+        [*VARMATCH, *command, "broken"], stderr=subprocess.PIPE, text=True
+    ) as run:
+        next(line for line in run.stderr if "encoder: step 54" in line)
+        run.kill()
+    assert not Path("broken/config.json").exists()
+    assert "encoder: resuming after step" in cli(*command, "broken").err
+    subprocess.run([*VARMATCH, *command, "whole"], check=True, capture_output=True)
+    assert embeddings(load_model("broken")) == pytest.approx(
+        embeddings(load_model("whole")), abs=1e-3
+    )
+    assert varmatch.align("a.csv", "b.csv", model="whole").as_dict() == dict(
+        zip(unnamed(people()), people(), strict=True)
+    )
+    assert cli(*command, "whole").refused("--force")
+    assert cli(*command, "corpus", "--force").refused("holds other files")
+
+
+def test_the_paper_preset_works_in_every_command(cli):
+    assert cli("train", "corpus", "-o", "paper", "--preset", "paper", "--steps", 5).code == 0
+    commands = [
+        ("align", "a.csv", "b.csv", "--explain"),
+        ("stack", "a.csv", "b.csv", "-o", "out.csv"),
+        ("union", "a.csv", "--repo", "corpus"),
+        ("search", "a.csv", "--repo", "corpus"),
+        ("label", "a.csv"),
+        ("plot", "corpus", "-o", "map.png"),
+    ]
+    assert [cli(*command, "--model", "paper").code for command in commands] == [0] * 6
+    pairs = varmatch.align(
+        "a.csv", "a.csv", model="paper", method="embedding", candidates=True
+    ).candidates
+    found = {(pair.left, pair.right): pair.probability for pair in pairs}
+    assert found["age", "country"] == 0 < found["age", "salary"]  # separate spaces
+    model = load_model("paper")
+    assert embeddings(Model.open(model.folder, model.config, "cpu")) == pytest.approx(
+        embeddings(model), abs=2e-4
+    )
+
+
+@pytest.mark.parametrize("number_input", ["float", "exponent-mantissa"])
+def test_ablations(number_input):
+    varmatch.train(
+        "corpus", "m", preset="paper", steps=2, number_input=number_input, commonness=False
+    )
+    model = load_model("m")
+    assert model.config.number_input == number_input and not embeddings(model)[:, -1].any()
+
+
+def test_the_manifest_keeps_other_splits_out():
+    rows = [
+        (f"{kind}/{i}.csv", kind, "test" if kind == "servers" else "train")
+        for kind in ("people", "weather", "servers")
+        for i in (1, 2)
+    ]
+    write(
+        "corpus/manifest.csv",
+        dict(zip(["path", "family", "split"], zip(*rows, strict=True), strict=True)),
+    )
+    varmatch.train("corpus", "m", steps=1)
+    assert "4 tables in 2 families" in Path("m/README.md").read_text()
+
+
+def test_word_vectors_from_fasttext(cli):
+    lines = [" ".join(row) for make in (people, weather, servers) for row in rows_of(make()) * 3]
+    Path("text.txt").write_text("\n".join(lines))
+    fasttext.train_unsupervised(
+        "text.txt", dim=16, minCount=2, epoch=3, bucket=1_000, thread=1, verbose=0
+    ).save_model("small.bin")
+    assert cli("train", "corpus", "-o", "m", "--steps", 2, "--word-vectors", "small.bin").code == 0
+    known, unknown = load_model("m").words.embed(["Germany", "Brazil"])
+    assert np.linalg.norm(known) == pytest.approx(1) and not unknown.any()
+    assert cli("train", "corpus", "-o", "n", "--word-vectors", "text.txt").refused(
+        "not a fastText model"
+    )
+
+
+def test_similar_names_match_and_vague_ones_are_dropped():
+    classes = name_classes(
+        ["Colour", "colour", "colours", "hgb_lvl1", "hgb_lvl2", "age", "value", "V1", "ab"],
+        load_model().words,
+    )
+    assert (
+        classes["colours"] == "colour"
+        and classes["hgb lvl2"] == "hgb lvl1"
+        and classes["age"] == "age"
+    )
+    assert not {"value", "v1", "ab"} & classes.keys()
+
+
+def test_fine_tuning_learns_an_in_house_code_from_a_mapping():
+    def table(seed, is_new):
+        rng = np.random.default_rng(seed)
+        codes = [
+            f"{n:03}/{n % 7}" if is_new else f"plant {'ABCDEFG'[n % 7]}"
+            for n in rng.integers(100, 999, 60)
+        ]
+        return unnamed(servers(seed) | {"site": codes}, "V" if is_new else "col")
+
+    def probability(model):
+        left, right = pl.DataFrame(table(3, False)), pl.DataFrame(table(4, True))
+        pairs = varmatch.align(left, right, candidates=True, model=model).candidates
+        return next(pair.probability for pair in pairs if (pair.left, pair.right) == ("col4", "V4"))
+
+    write("corpus/old.csv", table(1, False))
+    write("corpus/new.csv", table(2, True))
+    links = [{"left": f"col{i}", "right": f"V{i}"} for i in range(5)]
+    Path("map.json").write_text(
+        json.dumps(
+            {"version": 1, "left": "corpus/old.csv", "right": "corpus/new.csv", "matches": links}
+        )
+    )
+    varmatch.train("corpus", "tuned", start_from="bundled", mapping=["map.json"], steps=60)
+    assert probability("tuned") > max(0.5, probability(None) + 0.1)
+    assert len(varmatch.align("a.csv", "b.csv", model="tuned").matches) == 6
+
+
+def test_a_folder_without_tables_is_refused(cli):
+    Path("none").mkdir()
+    assert cli("train", "none", "-o", "m").refused("holds no table") and not Path("m").exists()
