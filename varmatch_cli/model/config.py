@@ -1,11 +1,13 @@
 """The settings that a model folder keeps in config.json."""
 
 import json
+import operator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import get_args
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.options import NumberInput, Preset
+from varmatch_cli.options import Method, NumberInput, Preset
 
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "networks.safetensors"
@@ -23,10 +25,21 @@ class Config:
     commonness: bool = True  # whether there is a g
     values_per_column: int = 48
     min_probability: dict[str, float] = field(
-        default_factory=lambda: {"fused": 0.4, "embedding": 0.1}
+        default_factory=lambda: {"fused": 0.25, "embedding": 0.1}
     )
     checksums: dict[str, int] = field(default_factory=dict)  # CRC-32 of each file that is run
     version: int = FORMAT_VERSION
+
+    def __post_init__(self) -> None:
+        thresholds = [self.min_probability[method] for method in get_args(Method)]
+        if not (
+            self.preset in get_args(Preset)
+            and self.number_input in get_args(NumberInput)
+            and operator.index(self.values_per_column) > 0
+            and all(0 <= threshold <= 1 for threshold in thresholds)
+            and isinstance(self.checksums, dict)
+        ):
+            raise ValueError("unknown settings")
 
     @property
     def branches(self) -> int:

@@ -86,20 +86,19 @@ def _with_compact_dates_spelled_out(cells: pl.DataFrame) -> pl.DataFrame:
     """20240131 is a date in a column where every number is one."""
     plain = pl.col("plain")
     in_range = plain.is_between(19000101, 20991231)
-    if not cells.select(in_range.any()).item():
-        return cells
     is_day = (
         in_range
         & (plain % 100).is_in([*map(float, range(1, 32))])
         & (plain // 100 % 100).is_between(1, 12)
     )
-    is_date = is_day & (is_day | plain.is_nan()).all().over("column")
-    digits = pl.when(is_date).then(plain).cast(pl.Int64).cast(pl.String).str
-    spelled = pl.format("{}-{}-{}", digits.slice(0, 4), digits.slice(4, 2), digits.slice(6))
+    suspects = cells.filter(pl.col("column").is_in(cells.filter(in_range)["column"].implode()))
+    dates = suspects.filter(is_day & (is_day | plain.is_nan()).all().over("column"))
+    if dates.is_empty():
+        return cells
+    spelled = dates["plain"].cast(pl.Int64).cast(pl.String).str.replace("(....)(..)", "$1-$2-")
+    changes = {"clean": spelled, "lower": spelled, "plain": None}
     return cells.with_columns(
-        clean=pl.coalesce(spelled, "clean"),
-        lower=pl.coalesce(spelled, "lower"),
-        plain=pl.when(~is_date).then(plain),
+        cells[name].clone().scatter(dates["place"], new) for name, new in changes.items()
     )
 
 

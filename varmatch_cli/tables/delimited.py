@@ -17,6 +17,7 @@ from varmatch_cli.tables.text import TextFile
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # first wins a tie
 MAX_CELL_CHARACTERS = 10_000_000
 
+_LINE = re.compile(r"[^\r\n]+[\r\n]*")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
@@ -54,7 +55,8 @@ _ONE_COLUMN = "\0"  # text files hold no NUL, so it splits nothing
 
 def _find_separator(head: str) -> str:
     """The separator that gives the most rows one width. Titles and ragged rows do not sway it."""
-    lines = list(islice(io.StringIO(head[:400_000], newline=""), 60))
+    lines = [line[0] for line in islice(_LINE.finditer(head, 0, 400_000), 40)]
+    start = "".join(lines)
 
     def agreement(separator: str) -> tuple[float, bool]:
         rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
@@ -71,7 +73,7 @@ def _find_separator(head: str) -> str:
         # Between two that fit, one that splits in two only is more likely part of a cell.
         return share * (0.85 if width == 2 and separator != "\t" else 1.0), first_split == 0
 
-    scores = {separator: agreement(separator) for separator in SEPARATORS if separator in head}
+    scores = {separator: agreement(separator) for separator in SEPARATORS if separator in start}
     best = max(scores, key=scores.__getitem__, default=_ONE_COLUMN)
     return best if scores.get(best, (0,))[0] > 0 else _ONE_COLUMN
 

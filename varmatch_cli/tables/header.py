@@ -1,10 +1,12 @@
 """Finding where a table starts, and whether its first row names the columns."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import eq
 
 from varmatch_cli.spellings import MISSING
 from varmatch_cli.tables.table import Row, check_width, distinct_names
@@ -14,10 +16,11 @@ LAYOUT_ROWS = 2_000  # the rows that decide how wide a table is
 ROWS_JUDGED = 40
 COLUMNS_JUDGED = 60
 MAX_TITLE_ROWS = 20
+SURE_ODDS = 5
 
 _NUMERIC = re.compile(r"[\s(+\-−~<>$€£¥₹.]*\d[\d\s.,'’:/+\-–TZe]*(?:[%)$€£¥₹]|[AaPp][Mm])?\s*")
-_COUNTED_NAME = re.compile(r"(\D+)\d+")
-_RUNS = re.compile(r"(.)\1+")
+_COUNTED_NAME = re.compile(r"([^\W\d]\D*)\d+")
+_RUNS = re.compile(r"(.)(?=\1)")
 _CLASSES = {
     code: "9" if char.isdigit() else "A" if char.isupper() else "a"
     for code in range(0x530)
@@ -38,15 +41,15 @@ def find_layout(label: str, rows: Sequence[Row], header: bool | None) -> Layout:
     check_width(label, max((len(rows[i]) for i in filled), default=0))
     titles = _count_titles([rows[i] for i in filled])
     below = [rows[i] for i in filled[titles:]]
-    if titles and _fill(rows[filled[0]]) > 1 and _is_header(rows[filled[0]], below):
+    if titles and _fill(rows[filled[0]]) > 1 and _header_odds(rows[filled[0]], below) > 0:
         titles = 0  # a header with many blank names
     first, *body = (rows[i] for i in filled[titles:])
-    has_header = _is_header(first, body) if header is None else header
-    if titles and not has_header and len(rows[filled[0]]) >= len(first):
+    odds = _header_odds(first, body) if header is None else math.inf if header else -math.inf
+    if titles and odds <= 0 and len(rows[filled[0]]) >= len(first):
         # Without a header under them, sparse rows of full width may well be data.
         titles = 0
         first, *body = (rows[i] for i in filled)
-        has_header = header is None and _is_header(first, body)
+        odds = _header_odds(first, body) if header is None else odds
 
     start = filled[titles]
     width = max(map(len, rows[start:]))
@@ -55,10 +58,12 @@ def find_layout(label: str, rows: Sequence[Row], header: bool | None) -> Layout:
     ):
         width -= 1  # separators that trail every line are no column
     notes = [f"skipped {titles} title line(s) above the table"] if titles else []
-    if not has_header:
+    if odds <= 0:
         if header is None:
             notes.append("found no header, so the columns are column_1, column_2, ...")
         return Layout(distinct_names([""] * width), start, notes)
+    if odds < SURE_ODDS:
+        notes.append("took the first row for a header; pass --no-header if it is data")
     if width > len(first):
         long_row = next(i for i in range(start, len(rows)) if any(rows[i][len(first) :]))
         notes.append(f"row {long_row + 1} is longer than the header; its extra cells got columns")
@@ -82,14 +87,16 @@ def _count_titles(rows: Sequence[Row]) -> int:
     return 0
 
 
-def _is_header(first: Row, body: Sequence[Row]) -> bool:
+def _header_odds(first: Row, body: Sequence[Row]) -> float:
     labels = _are_labels(first)
+    if len(first) > 1:  # files that were joined end to end repeat their header
+        body = [row for row in body if sum(map(eq, row, first)) < 0.9 * len(first)]
     votes = 0.0
     for position, cell in enumerate(first[:COLUMNS_JUDGED]):
         cells = (row[position].strip() for row in body[:ROWS_JUDGED] if position < len(row))
         column = [value for value in cells if value.lower() not in MISSING]
         votes += _vote(cell.strip(), column, labels)
-    return votes > 0
+    return votes
 
 
 def _are_labels(row: Row) -> bool:
@@ -97,7 +104,8 @@ def _are_labels(row: Row) -> bool:
     numbers = sorted(int(cell) for cell in row if cell.isdecimal() and len(cell) < 5)
     steps = {later - earlier for earlier, later in pairwise(numbers)}
     if len(steps) == 1 and steps != {0}:
-        return numbers[0] >= 1800 or (numbers[0] <= 1 and steps == {1} and len(numbers) == len(row))
+        are_years = 1800 <= numbers[0] < 2200 and max(steps) <= 10
+        return are_years or (numbers[0] <= 1 and steps == {1} and len(numbers) == len(row))
     stems = {match[1] if (match := _COUNTED_NAME.fullmatch(cell)) else None for cell in row}
     return len(stems) == 1 and None not in stems and len(set(row)) == len(row) > 1
 
@@ -108,9 +116,7 @@ def _vote(cell: str, column: list[str], is_label: bool) -> float:
         return 0.0
     if cell in column:
         return -0.5 if is_label or _is_known(cell) else -3.0
-    numeric_share = sum(bool(_NUMERIC.fullmatch(value)) for value in column) / max(len(column), 1)
-    shape = _shape(cell)
-    shapes = Counter(map(_shape, column))
+    numeric_share = len([*filter(_NUMERIC.fullmatch, column[:15])]) / max(len(column[:15]), 1)
     if _NUMERIC.fullmatch(cell):
         if is_label and not any(len(value) == len(cell) and value.isdecimal() for value in column):
             return 2.0
@@ -119,14 +125,18 @@ def _vote(cell: str, column: list[str], is_label: bool) -> float:
         return 3.0
     if _is_known(cell):
         return 2.5
+    shape, shapes = _shape(cell), Counter(map(_shape, column))
     if len(cell) > 60 or "@" in cell or "://" in cell:
         return -1.5 if shapes[shape] or len(cell) <= 60 else -0.3
     if not column:
         return 0.3
     # Good-Turing: how often a value, or a shape, is the only one of its kind.
-    new_value = (list(Counter(column).values()).count(1) + 1) / (len(column) + 1)
+    runs = [value for value, _ in groupby(column)]  # a sorted column repeats itself anyway
+    new_value = (list(Counter(runs).values()).count(1) + 1) / (len(runs) + 1)
     new_shape = (list(shapes.values()).count(1) + 1) / (len(column) + 1)
     surprise = 1.5 if new_value < 0.2 else 0.0
+    if _has_name_word(cell) and sum(map(_has_name_word, column[:10])) <= 0.2 * len(column[:10]):
+        surprise += 1.5
     if shapes[shape]:
         return surprise - 0.8
     has_digits = sum("9" in other for other in shapes.elements()) > 0.8 * len(column)
@@ -143,5 +153,11 @@ def _is_known(cell: str) -> bool:
     return name in VAGUE_NAMES or bool(variables_named(name)) or last_word in {"id", "name", "date"}
 
 
+def _has_name_word(cell: str) -> bool:
+    """Whether it ends as `Release year` or `Soil type` does."""
+    word = cell.rpartition(" ")[2].lower().strip("()")
+    return _is_known(word) or _is_known(word.removesuffix("s"))
+
+
 def _shape(cell: str) -> str:
-    return _RUNS.sub(r"\1", cell[:40].translate(_CLASSES))
+    return _RUNS.sub("", cell[:40].translate(_CLASSES))

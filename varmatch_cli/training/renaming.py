@@ -41,10 +41,21 @@ def rename(columns: Sequence[Column], other_names: Sequence[str], rng: Random) -
             name = _reworded(name, other_names, rng)
         if rng.random() < shortened:
             name = shorten(name, rng)
+        if column.kind == "t" and len(set(column.cells[:9])) == 9 and rng.random() < 0.12:
+            name = rng.choice(["name", "name", "label", "title"])  # what the rows are about
         if rng.random() < foreign:
             name = _unrelated(other_names, rng)
         names.append(f"{prefix} {name}".strip())
     return names
+
+
+def lookalike(name: str, other_names: Sequence[str], rng: Random) -> str:
+    """The name of another variable that shares a word with this one: `batch id` for `case id`."""
+    words = normal_name(name).split() or [""]
+    other = rng.choice(normal_name(rng.choice(other_names)).split() or [""])
+    if len(words) == 1:
+        return f"{other} {rng.choice(other_names)} {words[0]}"
+    return rng.choice([f"{other} {words[-1]}", f"{other} {words[-1]}", f"{words[0]} {other}"])
 
 
 def _without_vowels(name: str, rng: Random) -> str:
@@ -67,7 +78,7 @@ def _reworded(name: str, other_names: Sequence[str], rng: Random) -> str:
     extra = rng.choice([rng.choice(_QUALIFIERS), normal_name(rng.choice(other_names))])
     choices = [[*words, extra], [extra, *words], words[::-1], ["".join(words)]]
     if len(words) > 1:
-        choices += [words[1:], words[:-1], [extra, *words[1:]]]
+        choices += [words[1:], words[:-1], [words[0], extra, *words[1:]]]
     return " ".join(rng.choice(choices))
 
 

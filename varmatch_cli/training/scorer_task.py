@@ -17,7 +17,8 @@ from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.dependencies import dependency_matrix
 from varmatch_cli.profiling.profile import Profile, profile_tables
 from varmatch_cli.training.corpus import as_sample
-from varmatch_cli.training.table_pairs import UNKNOWN, TablePair
+from varmatch_cli.training.pair_noise import TablePair
+from varmatch_cli.training.pair_truth import UNKNOWN
 
 PAIRS_A_BATCH = 5_000
 TABLES_A_BATCH = 40

@@ -1,16 +1,23 @@
 """Pairs of tables whose true matches are known, for the pair scorer to learn from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 
-from varmatch_cli.arrays import Array
-from varmatch_cli.training.corpus import Column, CorpusTable, by_family
+from varmatch_cli.training.corpus import CorpusTable, by_family
 from varmatch_cli.training.generated import KIN, SUBJECTS
-from varmatch_cli.training.renaming import GENERIC_NAMES, rename
+from varmatch_cli.training.pair_noise import (
+    TablePair,
+    allowed_values,
+    renamed,
+    with_faults,
+    with_strangers,
+    with_twins,
+)
+from varmatch_cli.training.pair_truth import UNKNOWN, equal, truth_by_name, with_kin
 from varmatch_cli.training.respelling import other_script
 from varmatch_cli.training.sources import (
     ColumnBank,
@@ -20,33 +27,21 @@ from varmatch_cli.training.sources import (
     some_rows,
     split_rows,
     take_rows,
-    with_rows,
 )
 from varmatch_cli.training.surveys import survey
-from varmatch_cli.vocabulary import informative_name, variables
+from varmatch_cli.vocabulary import informative_name
 
-UNKNOWN = -1
 MAX_WIDTH = 60
 
 SHARES = {
-    "parts": 22,
+    "parts": 26,
     "survey": 7,
     "siblings": 10,
     "namesakes": 14,
     "borrowed": 20,
     "assembled": 20,
-    "unrelated": 12,
+    "unrelated": 16,
 }
-
-Sides = tuple[list[Column], list[Column], Array]
-
-
-@dataclass(frozen=True)
-class TablePair:
-    kind: str
-    left: list[Column]
-    right: list[Column]
-    truth: Array  # 1, 0 or UNKNOWN
 
 
 class TablePairs:
@@ -63,30 +58,28 @@ class TablePairs:
                 self.holders[variable].append(table)
 
     def draw(self, rng: Random) -> TablePair:
-        kind = rng.choices(list(SHARES), list(SHARES.values()))[0]
-        return self.draw_kind(kind, rng)
-
-    def draw_kind(self, kind: str, rng: Random) -> TablePair:
-        left, right, truth = getattr(self, f"_{kind}")(rng)
+        [kind] = rng.choices(list(SHARES), list(SHARES.values()))
+        pair: TablePair = getattr(self, f"_{kind}")(rng)
         crowd = rng.random()
+        if kind != "unrelated" and rng.random() < 0.12:
+            pair = with_twins(pair, rng)
         if crowd < 0.03 and kind != "survey":  # a standard: a wide list of fields and their codes
-            right, truth = self._with_strangers(left, right, truth, rng.randint(60, 250), rng)
-            right = _allowed_values(right) if rng.random() < 0.6 else right
+            pair = with_strangers(pair, self.tables, rng.randint(60, 250), rng)
+            pair = replace(pair, right=allowed_values(pair.right)) if rng.random() < 0.6 else pair
         elif kind != "unrelated":
-            if crowd < 0.3:
-                right, truth = self._with_strangers(left, right, truth, rng.randint(1, 12), rng)
-                left, across = self._with_strangers(right, left, truth.T, rng.randint(1, 12), rng)
-                truth = across.T
-            left, right = self._with_faults(left, rng), self._with_faults(right, rng)
+            for _ in "ab":
+                if crowd < 0.22:
+                    pair = with_strangers(pair, self.tables, rng.randint(1, 12), rng)
+                pair = replace(pair, right=with_faults(pair.right, rng)).swapped()
         if kind == "parts" and rng.random() < 0.08:
             script = other_script(rng)
-            left, right = list(map(script, left)), list(map(script, right))
-        return TablePair(kind, *self._renamed(left, right, truth, rng), truth)
+            pair = TablePair([*map(script, pair.left)], [*map(script, pair.right)], pair.truth)
+        return renamed(pair, self.names, rng)
 
     def _table(self, rng: Random) -> CorpusTable:
         return rng.choice(rng.choice(self.unseen_families) if rng.random() < 0.6 else self.unseen)
 
-    def _parts(self, rng: Random) -> Sides:
+    def _parts(self, rng: Random) -> TablePair:
         """Different rows of one table, with columns of their own on each side."""
         columns = max((self._table(rng).columns for _ in range(rng.choice([1, 2, 4]))), key=len)
         columns = rng.sample(columns, min(len(columns), MAX_WIDTH))
@@ -101,17 +94,17 @@ class TablePairs:
             rows = some_rows(part, count if rng.random() < 0.6 else row_count(rng), rng)
             sides.append(roughen(take_rows([columns[i] for i in place], rows), rng))
             places.append(place)
-        return sides[0], sides[1], np.equal.outer(*places).astype(np.int8)
+        return TablePair(sides[0], sides[1], np.equal.outer(*places).astype(np.int8))
 
-    def _survey(self, rng: Random) -> Sides:
+    def _survey(self, rng: Random) -> TablePair:
         names = rng.choices(self.names, k=rng.choice([5, 10, 16, 24, 40]))
         left, right = survey(names, rng)
         share = rng.choice([1, 1, 1, 0.8, 0.6])
         kept = [[i for i in range(len(names)) if rng.random() < share] or [0] for _ in "ab"]
         truth = np.equal.outer(*kept).astype(np.int8)
-        return [left[i] for i in kept[0]], [right[i] for i in kept[1]], truth
+        return TablePair([left[i] for i in kept[0]], [right[i] for i in kept[1]], truth)
 
-    def _siblings(self, rng: Random) -> Sides:
+    def _siblings(self, rng: Random) -> TablePair:
         for _ in range(20):
             first = self._table(rng)
             second = rng.choice(self.families[first.family])
@@ -119,7 +112,7 @@ class TablePairs:
                 return self._two_tables(first, second, rng)
         return self._parts(rng)
 
-    def _namesakes(self, rng: Random) -> Sides:
+    def _namesakes(self, rng: Random) -> TablePair:
         """Tables of different families that share some variables."""
         for _ in range(20):
             first = self._table(rng)
@@ -140,22 +133,22 @@ class TablePairs:
                 return self._two_tables(first, found[rng.choice(best)], rng)
         return self._parts(rng)
 
-    def _unrelated(self, rng: Random) -> Sides:
+    def _unrelated(self, rng: Random) -> TablePair:
         for _ in range(20):
             first, second = self._table(rng), rng.choice(self.tables)
             if first.family != second.family and not _shared_names(first, second):
                 break
         return self._two_tables(first, second, rng)
 
-    def _two_tables(self, first: CorpusTable, second: CorpusTable, rng: Random) -> Sides:
+    def _two_tables(self, first: CorpusTable, second: CorpusTable, rng: Random) -> TablePair:
         sides = []
         for table in (first, second):
             rows = some_rows(range(len(table.sample.rows)), 3 * row_count(rng), rng)
             columns = take_rows(table.columns[:MAX_WIDTH], rows)
             sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
-        return sides[0], sides[1], _truth_by_name(*sides)
+        return TablePair(sides[0], sides[1], truth_by_name(*sides))
 
-    def _assembled(self, rng: Random) -> Sides:
+    def _assembled(self, rng: Random) -> TablePair:
         """Two sources on one subject, or on two subjects that have only the usual in common."""
         subject = [label for label in rng.choice(SUBJECTS) if self.bank.holds(label)]
         subject = rng.sample(subject, rng.randint(min(4, len(subject)), len(subject)))
@@ -167,6 +160,7 @@ class TablePairs:
                 rng.choice([0, 0, 0.15, 0.5]),
             )
             labels = [label for label in subject if rng.random() < share] or subject[:1]
+            labels = [self._or_kin(label, rng) for label in labels]
             extra = rng.choice([*SUBJECTS, self.bank.shared or subject])
             labels += [
                 label
@@ -181,9 +175,11 @@ class TablePairs:
             ]
             sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
         left, right = sides
-        return left, right, _with_kin(_equal(left, right, lambda c: c.variable), left, right)
+        return TablePair(
+            left, right, with_kin(equal(left, right, lambda c: c.variable), left, right)
+        )
 
-    def _borrowed(self, rng: Random) -> Sides:
+    def _borrowed(self, rng: Random) -> TablePair:
         """A real table, and one put together from other families' columns of its variables."""
         for _ in range(40):
             table = self._table(rng)
@@ -202,6 +198,7 @@ class TablePairs:
             rng.choice([0.6, 1, 1]),
         )
         labels = [label for label in held if rng.random() < share] or held[:1]
+        labels = [self._or_kin(label, rng) for label in labels]
         labels += rng.choices(self.bank.shared or held, k=rng.choice([0, 1, 3, 8]))
         right = [
             self.bank.column(label, rows, publisher, table.family)
@@ -211,67 +208,14 @@ class TablePairs:
             table.columns[:MAX_WIDTH],
             some_rows(range(len(table.sample.rows)), 3 * row_count(rng), rng),
         )
-        same = _equal(left, right, lambda column: column.variable)
+        same = equal(left, right, lambda column: column.variable)
         is_only = same.sum(axis=0) == 1
-        truth = np.where(same & ~is_only, UNKNOWN, _with_kin(same, left, right)).astype(np.int8)
-        return left, roughen(right, rng), truth
+        truth = np.where(same & ~is_only, UNKNOWN, with_kin(same, left, right)).astype(np.int8)
+        return TablePair(left, roughen(right, rng), truth)
 
-    def _with_strangers(
-        self, left: list[Column], right: list[Column], truth: Array, count: int, rng: Random
-    ) -> tuple[list[Column], Array]:
-        """More columns for the right side, from other tables, which match nothing."""
-        rows, strangers = len(right[0].cells), list[Column]()
-        while len(strangers) < count:
-            columns = rng.choice(self.tables).columns
-            strangers += [
-                with_rows(column, rows, rng)
-                for column in rng.sample(columns, min(len(columns), 1 + count // 6))
-            ]
-        may_match = _equal(
-            left, strangers, lambda column: KIN.get(column.variable, column.variable)
-        )
-        may_match |= _equal(left, strangers, lambda column: informative_name(column.name))
-        return right + strangers, np.hstack([truth, UNKNOWN * may_match]).astype(np.int8)
-
-    def _with_faults(self, columns: list[Column], rng: Random) -> list[Column]:
-        """Now and then: empty columns, lists of allowed values, or cells out of their rows."""
-        fault, rows = rng.random(), len(columns[0].cells)
-        if fault < 0.02:
-            return _allowed_values(columns)
-        if fault < 0.08:
-            return [replace(c, cells=[""] * rows) if rng.random() < 0.2 else c for c in columns]
-        if fault < 0.14:
-            return [replace(c, cells=rng.sample(c.cells, rows)) for c in columns]
-        return columns
-
-    def _renamed(
-        self, left: list[Column], right: list[Column], truth: Array, rng: Random
-    ) -> tuple[list[Column], list[Column]]:
-        names = [[column.name for column in side] for side in (left, right)]
-        if rng.random() < 0.75:
-            names[1] = rename(right, self.names, rng)
-        if rng.random() < 0.2:
-            names[0] = rename(left, self.names, rng)
-        # Some names mislead: one name for different things.
-        for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
-            i, j = rng.randrange(len(left)), rng.randrange(len(right))
-            if truth[i, j] == 0 and (left[i].kind != right[j].kind or rng.random() < 0.4):
-                names[0][i] = names[1][j] = rng.choice([*GENERIC_NAMES, *[left[i].name] * 4])
-        first, second = (
-            [replace(c, name=name) for c, name in zip(side, own, strict=True)]
-            for side, own in zip((left, right), names, strict=True)
-        )
-        return first, second
-
-
-def _allowed_values(columns: list[Column]) -> list[Column]:
-    """Each column of codes as the list of them, and the other columns empty."""
-    rows, listed = len(columns[0].cells), []
-    for column in columns:
-        codes = list(dict.fromkeys(column.cells))
-        codes = codes if column.kind == "t" and len(codes) <= 0.7 * rows else []
-        listed.append(replace(column, cells=codes + [""] * (rows - len(codes))))
-    return listed
+    def _or_kin(self, label: str, rng: Random) -> str:
+        kin = [other for other in KIN if KIN[other] == KIN.get(label) and self.bank.holds(other)]
+        return rng.choice(kin[:2] + kin) if kin and rng.random() < 0.2 else label
 
 
 def _some(tables: list[CorpusTable], rng: Random) -> list[CorpusTable]:
@@ -281,34 +225,3 @@ def _some(tables: list[CorpusTable], rng: Random) -> list[CorpusTable]:
 def _shared_names(first: CorpusTable, second: CorpusTable) -> set[str]:
     left, right = ({informative_name(column.name) for column in t.columns} for t in (first, second))
     return left & right - {""}
-
-
-def _truth_by_name(left: Sequence[Column], right: Sequence[Column]) -> Array:
-    """Equal names match. So does one variable under two names, unless there are rivals for it."""
-    same_name = _equal(left, right, lambda column: informative_name(column.name))
-    same_variable = _equal(left, right, lambda column: column.variable)
-    same_kind = _equal(left, right, lambda column: column.kind)
-    matched = same_name & (same_variable | (same_kind & (same_name.sum() > 2)))
-    free = ~matched.any(axis=1, keepdims=True) & ~matched.any(axis=0)
-    possible = same_variable & free
-    matched |= possible & (possible.sum(axis=0) == 1) & (possible.sum(axis=1, keepdims=True) == 1)
-    doubtful = possible | (same_name & same_kind)
-    if matched.sum() > 1:  # related tables often hold one thing under names that nothing links
-        both_known = _equal(left, right, lambda column: "known" * (column.variable in variables()))
-        doubtful |= free & same_kind & ~both_known
-    truth = _with_kin(matched, left, right)
-    return np.where(doubtful & (truth == 0), UNKNOWN, truth).astype(np.int8)
-
-
-def _with_kin(matched: Array, left: Sequence[Column], right: Sequence[Column]) -> Array:
-    if not matched.any():
-        return matched.astype(np.int8)
-    free = ~matched.any(axis=1, keepdims=True) & ~matched.any(axis=0)
-    kin = _equal(left, right, lambda column: KIN.get(column.variable, "")) & free
-    is_only = (kin.sum(axis=0) == 1) & (kin.sum(axis=1, keepdims=True) == 1)
-    return np.where(kin, np.where(is_only, 1, UNKNOWN), matched).astype(np.int8)
-
-
-def _equal(left: Sequence[Column], right: Sequence[Column], key: Callable[[Column], str]) -> Array:
-    first, second = (np.array([key(column) for column in side]) for side in (left, right))
-    return np.equal.outer(first, second) & (second != "")

@@ -64,6 +64,8 @@ def train(
     folder, output = Path(folder), Path(output)
     check_target(output, force)
     where = "cuda" if uses_cuda(device, GPU_JOB_BYTES) else None
+    if preset not in get_args(Preset) or number_input not in get_args(NumberInput):
+        raise VarmatchError(f"unknown preset or number input: {preset}, {number_input}")
     config = Config(
         preset, number_input, commonness, 1_000 if preset == "paper" else Config.values_per_column
     )
@@ -75,8 +77,8 @@ def train(
     if base and (config != Config() or word_vectors):
         raise VarmatchError("a model that is fine-tuned keeps its preset, inputs and word vectors")
     steps = (FINE_TUNING_STEPS if base else STEPS) if steps is None else steps
-    if steps < 1 or preset not in get_args(Preset) or number_input not in get_args(NumberInput):
-        raise VarmatchError("steps must be positive, and the preset and number input known ones")
+    if steps < 1:
+        raise VarmatchError(f"steps is at least 1, not {steps}")
 
     tables = read_corpus(folder, {"train"})
     words = base.words if base else _word_table(word_vectors, tables)
