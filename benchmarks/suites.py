@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 PARTLY_LABELLED = {"wdc_t2d", "wdc_sotab"}
@@ -76,5 +77,5 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         return f"{value:.3f}" if isinstance(value, float) else str(value)
 
     print()
-    for row in (headers, ["---"] * len(headers), *rows):
+    for row in chain([headers, ["---"] * len(headers)], rows):
         print("|", " | ".join(map(cell, row)), "|", flush=True)

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @contextmanager
 def serve(answer):
-    """`answer` maps a path to a status, headers and a body. Yields the address and the paths seen."""
+    """`answer` gives a path's status, headers and body. Yields the address and the paths seen."""
     seen = []
 
     class Handler(BaseHTTPRequestHandler):

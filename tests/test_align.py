@@ -157,10 +157,10 @@ def test_integer_column_names_and_single_columns():
 
 
 def test_a_long_file_is_sampled_throughout():
-    write("a.csv", {"x": ["pending"] * 6_000 + people(1, 60)["email"] * 3_000})
+    write("a.csv", {"status": ["pending"] * 6_000 + people(1, 60)["email"] * 3_000})
     assert varmatch.align(
         "a.csv", pl.DataFrame({"y": people(2)["email"], "z": ["pending"] * 60})
-    ).as_dict() == {"y": "x"}
+    ).as_dict() == {"y": "status"}
 
 
 def test_wide_tables_are_aligned_in_blocks():

@@ -140,6 +140,9 @@ def test_bad_usage_exits_2(cli):
 def test_commands_import_only_what_they_need(arguments, unwanted):
     write("a.csv", people())
     lake("lake", each=1)
-    script = "import atexit, json, sys; atexit.register(lambda: print(json.dumps(list(sys.modules)))); import varmatch_cli.__main__"
+    script = (
+        "import atexit, json, sys; atexit.register(lambda: print(json.dumps(list(sys.modules))));"
+        "import varmatch_cli.__main__"
+    )
     printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
     assert not set(unwanted) & set(json.loads(printed.splitlines()[-1]))

@@ -97,7 +97,9 @@ def test_every_cell_arrives_as_written(first, second, suffix):
         "parquet": lambda: pl.read_parquet("out.parquet")["note"].to_list(),
         "xlsx": lambda: [
             row[1]
-            for row in CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0).to_python()[1:]
+            for row in CalamineWorkbook.from_path("out.xlsx")
+            .get_sheet_by_index(0, load_merged_cells=False)
+            .to_python()[1:]
         ],
     }
     assert readers[suffix]() == first + second

@@ -10,6 +10,7 @@ from varmatch_cli.model.features import PAIR_EVIDENCE, TRAITS
 WIDTH = 56
 COLUMN_WIDTH = 32
 ROUNDS = 3
+WIDEST = 30
 
 
 class Round(nn.Module):
@@ -39,13 +40,7 @@ class Round(nn.Module):
         fewer, more = torch.minimum(rows, columns), torch.maximum(rows, columns)
         matched = likely.sum((1, 2))[:, None]
         mean_best = row_best.sum(1) / rows + column_best.sum(1) / columns
-        sizes = [
-            matched / fewer,
-            matched / more,
-            (1 + matched).log(),
-            fewer.log() / 2,
-            fewer / more,
-        ]
+        sizes = [matched / fewer, matched / more, _size(1 + matched), _size(fewer), fewer / more]
         tables = self.tables(torch.cat([mean_best / 2, *sizes], 1))[:, None]
 
         seen = self.own(torch.cat([state, summary], 3))
@@ -53,6 +48,11 @@ class Round(nn.Module):
             seen + (self.rivals(row_best) + tables)[:, :, None] + self.rivals(column_best)[:, None]
         )
         return relu(state + self.update(relu(seen))) * real[..., None]
+
+
+def _size(count: Tensor) -> Tensor:
+    """Training sees few wider tables, and the network must not guess at what width means."""
+    return count.clamp(max=WIDEST).log() / 2
 
 
 def _agreement(likely: Tensor, left: Tensor, right: Tensor) -> list[Tensor]:
@@ -67,7 +67,7 @@ def _agreement(likely: Tensor, left: Tensor, right: Tensor) -> list[Tensor]:
         5 * (gap / others + 1e-4).sqrt(),
         gap / (left_power + right_power + 0.01),
         3 * (shared / others + 1e-4).sqrt(),
-        others.log() / 2,
+        _size(others),
     ]
 
 

@@ -31,7 +31,10 @@ def read_excel(path: Path, label: str, options: ReadOptions) -> Table:
             known = ", ".join(workbook.sheet_names)
             raise VarmatchError(f"{label}: has no sheet {options.sheet}; its sheets are {known}")
         names = _visible_sheets(workbook) if options.sheet is None else [options.sheet]
-        sheets = ((name, workbook.get_sheet_by_name(name).to_python()) for name in names)
+        sheets = (
+            (name, workbook.get_sheet_by_name(name, load_merged_cells=False).to_python())
+            for name in names
+        )
         name, cells = next(((name, cells) for name, cells in sheets if cells), ("", []))
 
     def take(start: int, wanted: Sequence[int]) -> list[Row]:

@@ -10,10 +10,12 @@ from varmatch_cli.arrays import Array
 from varmatch_cli.training.corpus import Column, CorpusTable
 from varmatch_cli.training.generated import KIN
 from varmatch_cli.training.pair_truth import UNKNOWN, equal
-from varmatch_cli.training.renaming import GENERIC_NAMES, lookalike, rename
+from varmatch_cli.training.renaming import GENERIC_NAMES, lookalike, rename, reworded
 from varmatch_cli.training.respelling import respell
 from varmatch_cli.training.sources import with_rows
-from varmatch_cli.vocabulary import informative_name
+from varmatch_cli.vocabulary import informative_name, normal_name
+
+_NON_ANSWERS = ("", "", "", "other", "unknown", "not stated")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,19 @@ def with_strangers(
     return pair.extended(strangers, UNKNOWN * may_match)
 
 
+def with_false_friends(pair: TablePair, tables: Sequence[CorpusTable], rng: Random) -> TablePair:
+    """A column more on each side, with one name and plainly different contents."""
+    drawn = [rng.choice(rng.choice(tables).columns) for _ in range(6)]
+    different = [column for column in drawn if column.kind != drawn[0].kind]
+    if different:
+        name = rng.choice([*GENERIC_NAMES, "id", "value", *[drawn[0].name] * 6])
+        for column in (drawn[0], different[0]):
+            friend = replace(with_rows(column, len(pair.right[0].cells), rng), name=name)
+            may_match = equal(pair.left, [friend], lambda c: KIN.get(c.variable, c.variable))
+            pair = pair.extended([friend], UNKNOWN * may_match).swapped()
+    return pair
+
+
 def with_twins(pair: TablePair, rng: Random) -> TablePair:
     """A table may hold one variable twice, in two spellings. Both then match."""
     twins = rng.choices(range(len(pair.right)), k=1 + len(pair.right) // 12)
@@ -52,25 +67,38 @@ def with_twins(pair: TablePair, rng: Random) -> TablePair:
 
 
 def with_faults(columns: list[Column], rng: Random) -> list[Column]:
-    """Now and then: lists of allowed values, empty columns, or cells out of their rows."""
+    """Now and then: empty columns, or cells out of their rows."""
     fault, rows = rng.random(), len(columns[0].cells)
-    if fault < 0.02:
-        return allowed_values(columns)
-    if fault < 0.07:
+    if fault < 0.06:
         return [replace(c, cells=[""] * rows) if rng.random() < 0.2 else c for c in columns]
     if fault < 0.15:
         return [replace(c, cells=rng.sample(c.cells, rows)) for c in columns]
     return columns
 
 
-def allowed_values(columns: list[Column]) -> list[Column]:
-    """Each column of codes as the list of them, and the other columns empty."""
-    rows, listed = len(columns[0].cells), []
-    for column in columns:
-        codes = list(dict.fromkeys(column.cells))
-        codes = codes if column.kind == "t" and len(codes) <= 0.7 * rows else []
-        listed.append(replace(column, cells=codes + [""] * (rows - len(codes))))
-    return listed
+def as_standard(pair: TablePair, tables: Sequence[CorpusTable], rng: Random) -> TablePair:
+    """Make the right side a data standard: many fields, each with the codes that it allows.
+
+    A field allows more codes than one table uses, and fields that are alike share their codes.
+    """
+    alike = rng.choices(range(len(pair.right)), k=len(pair.right) // 2)
+    pair = pair.extended([pair.right[j] for j in alike], pair.truth[:, alike])
+    pair = with_strangers(pair, tables, rng.randint(30, 200), rng)
+    lists = [list(dict.fromkeys(c.cells)) if c.kind == "t" else [] for c in pair.right]
+    unused = [code for codes in lists for code in codes] or [""]
+    fields = []
+    for column, codes in zip(pair.right, lists, strict=True):
+        start = rng.randrange(len(unused))
+        more = unused[start : start + rng.choice([0, 1, 3, 10, 40])]
+        is_coded = 0 < len(codes) <= 0.7 * len(column.cells)
+        cells = [*codes[:60], *more, *rng.sample(_NON_ANSWERS, 2)] if is_coded else []
+        name = (
+            reworded(normal_name(column.name), [c.name for c in pair.right], rng)
+            if rng.random() < 0.6
+            else column.name
+        )
+        fields.append(replace(column, name=name, cells=cells + [""] * (102 - len(cells))))
+    return replace(pair, right=fields)
 
 
 def renamed(pair: TablePair, other_names: Sequence[str], rng: Random) -> TablePair:

@@ -29,7 +29,7 @@ _QUALIFIERS = (
 def rename(columns: Sequence[Column], other_names: Sequence[str], rng: Random) -> list[str]:
     """One source's habits, each of which it follows for some of its columns."""
     prefix = normal_name(rng.choice(other_names)) if rng.random() < 0.2 else ""
-    synonyms, shortened, reworded = (rng.choice([0, 0, 0.3, 0.9]) for _ in range(3))
+    synonyms, shortened, rephrased = (rng.choice([0, 0, 0.3, 0.9]) for _ in range(3))
     foreign = rng.choice([0, 0, 0, 0.1, 0.3, 0.6, 1])
     shorten = rng.choice([_without_vowels, _clipped, _initials])
     names = []
@@ -37,8 +37,8 @@ def rename(columns: Sequence[Column], other_names: Sequence[str], rng: Random) -
         name = normal_name(column.name)
         if column.variable in variables() and rng.random() < synonyms:
             name = rng.choice(variables()[column.variable].names)
-        if rng.random() < reworded / 2:
-            name = _reworded(name, other_names, rng)
+        if rng.random() < rephrased / 2:
+            name = reworded(name, other_names, rng)
         if rng.random() < shortened:
             name = shorten(name, rng)
         if column.kind == "t" and len(set(column.cells[:9])) == 9 and rng.random() < 0.12:
@@ -73,7 +73,7 @@ def _initials(name: str, rng: Random) -> str:
     return "".join(word[: rng.choice([1, 1, 2])] for word in words) if len(words) > 1 else name[:4]
 
 
-def _reworded(name: str, other_names: Sequence[str], rng: Random) -> str:
+def reworded(name: str, other_names: Sequence[str], rng: Random) -> str:
     words = name.split()
     extra = rng.choice([rng.choice(_QUALIFIERS), normal_name(rng.choice(other_names))])
     choices = [[*words, extra], [extra, *words], words[::-1], ["".join(words)]]

@@ -23,6 +23,7 @@ from varmatch_cli.training.pair_truth import UNKNOWN
 PAIRS_A_BATCH = 5_000
 TABLES_A_BATCH = 40
 SHARE_UNNAMED = 0.5
+SHARE_NARROWED = 0.2
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def _padded(examples: Sequence[Example], rng: Random) -> list[Array]:
             pairs[i, :, :, len(VALUE_EVIDENCE) :] = 0
             for side in rng.choice([[left, right]] * 4 + [[left], [right]]):
                 side[i, :, : len(NAME_TRAITS)] = 0
-        if rng.random() < 0.15:
-            real[i, rng.sample(range(len(e.left)), rng.randrange(len(e.left)))] = 0
-            real[i, :, rng.sample(range(len(e.right)), rng.randrange(len(e.right)))] = 0
+        if rng.random() < SHARE_NARROWED:
+            for side, width in zip((real[i], real[i].T), e.truth.shape, strict=True):
+                side[rng.sample(range(width), width - round(width ** rng.random()))] = 0
     return arrays

@@ -11,8 +11,9 @@ from varmatch_cli.training.corpus import CorpusTable, by_family
 from varmatch_cli.training.generated import KIN, SUBJECTS
 from varmatch_cli.training.pair_noise import (
     TablePair,
-    allowed_values,
+    as_standard,
     renamed,
+    with_false_friends,
     with_faults,
     with_strangers,
     with_twins,
@@ -35,11 +36,11 @@ MAX_WIDTH = 60
 
 SHARES = {
     "parts": 26,
-    "survey": 7,
+    "survey": 8,
     "siblings": 10,
     "namesakes": 14,
     "borrowed": 20,
-    "assembled": 20,
+    "assembled": 24,
     "unrelated": 16,
 }
 
@@ -63,18 +64,18 @@ class TablePairs:
         crowd = rng.random()
         if kind != "unrelated" and rng.random() < 0.12:
             pair = with_twins(pair, rng)
-        if crowd < 0.03 and kind != "survey":  # a standard: a wide list of fields and their codes
-            pair = with_strangers(pair, self.tables, rng.randint(60, 250), rng)
-            pair = replace(pair, right=allowed_values(pair.right)) if rng.random() < 0.6 else pair
+        if crowd < 0.06 and kind != "survey":
+            pair = as_standard(pair, self.tables, rng)
         elif kind != "unrelated":
             for _ in "ab":
-                if crowd < 0.22:
+                if crowd < 0.24:
                     pair = with_strangers(pair, self.tables, rng.randint(1, 12), rng)
                 pair = replace(pair, right=with_faults(pair.right, rng)).swapped()
         if kind == "parts" and rng.random() < 0.08:
             script = other_script(rng)
             pair = TablePair([*map(script, pair.left)], [*map(script, pair.right)], pair.truth)
-        return renamed(pair, self.names, rng)
+        pair = renamed(pair, self.names, rng)
+        return with_false_friends(pair, self.tables, rng) if rng.random() < 0.2 else pair
 
     def _table(self, rng: Random) -> CorpusTable:
         return rng.choice(rng.choice(self.unseen_families) if rng.random() < 0.6 else self.unseen)
@@ -97,7 +98,7 @@ class TablePairs:
         return TablePair(sides[0], sides[1], np.equal.outer(*places).astype(np.int8))
 
     def _survey(self, rng: Random) -> TablePair:
-        names = rng.choices(self.names, k=rng.choice([5, 10, 16, 24, 40]))
+        names = rng.choices(self.names, k=rng.choice([5, 10, 10, 16, 16, 24, 24, 40, 90]))
         left, right = survey(names, rng)
         share = rng.choice([1, 1, 1, 0.8, 0.6])
         kept = [[i for i in range(len(names)) if rng.random() < share] or [0] for _ in "ab"]
@@ -150,9 +151,7 @@ class TablePairs:
 
     def _assembled(self, rng: Random) -> TablePair:
         """Two sources on one subject, or on two subjects that have only the usual in common."""
-        subject = [label for label in rng.choice(SUBJECTS) if self.bank.holds(label)]
-        subject = rng.sample(subject, rng.randint(min(4, len(subject)), len(subject)))
-        sides = []
+        subject, sides = self._subject(rng), []
         for _ in "ab":
             share, rows, constants = (
                 rng.choice([0.4, 0.6, 0.8, 1]),
@@ -174,6 +173,7 @@ class TablePairs:
                 for column in columns
             ]
             sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
+            subject = self._subject(rng) if rng.random() < 0.3 else subject
         left, right = sides
         return TablePair(
             left, right, with_kin(equal(left, right, lambda c: c.variable), left, right)
@@ -212,6 +212,10 @@ class TablePairs:
         is_only = same.sum(axis=0) == 1
         truth = np.where(same & ~is_only, UNKNOWN, with_kin(same, left, right)).astype(np.int8)
         return TablePair(left, roughen(right, rng), truth)
+
+    def _subject(self, rng: Random) -> list[str]:
+        labels = [label for label in rng.choice(SUBJECTS) if self.bank.holds(label)]
+        return rng.sample(labels, rng.randint(min(4, len(labels)), len(labels)))
 
     def _or_kin(self, label: str, rng: Random) -> str:
         kin = [other for other in KIN if KIN[other] == KIN.get(label) and self.bank.holds(other)]
