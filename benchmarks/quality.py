@@ -106,6 +106,19 @@ def union_suites(suites, model):
     )
 
 
+def foreign_lakes(suites, model):
+    """Each query in the other suite's lake, which should hold nothing to append."""
+    lakes = {suite for suite, _ in suites.queries()}
+    listed = [
+        len(varmatch.union(query, other / "lake", index=suites.index, model=model).tables)
+        for suite, query in suites.queries()
+        for other in lakes - {suite}
+    ]
+    print_table(
+        ["queries in the other lake", "with nothing listed"], [[len(listed), listed.count(0)]]
+    )
+
+
 def unrelated_pairs(tables):
     rng, found = Random(0), 0
     while found < UNRELATED_PAIRS:
@@ -153,6 +166,7 @@ def main():
     suites, model = Suites(arguments.shared, arguments.work), arguments.model
     calibration(align_suites(suites, model), arguments.work / "reliability.png")
     union_suites(suites, model)
+    foreign_lakes(suites, model)
     tables = held_out_tables(suites.corpus, [load_model(model)])
     unrelated(suites, tables, model)
     labels(suites, tables, model)

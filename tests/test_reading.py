@@ -149,6 +149,19 @@ def test_assumptions_are_said_and_can_be_overruled_for_each_side(cli):
             [["age", "sex", "column_3"], ["1", "", ""], ["2", "f", "extra"]],
         ),
         ("age,sex\n", [["age", "sex"]]),
+        (
+            "Who,,Pay,\nage,sex,salary,year\n1,f,2,3\n",
+            [["age", "sex", "salary", "year"], list("1f23")],
+        ),
+        (
+            "ACME,1770,1576\nBOLT,4340,4550\n",
+            [
+                ["column_1", "column_2", "column_3"],
+                ["ACME", "1770", "1576"],
+                ["BOLT", "4340", "4550"],
+            ],
+        ),
+        ("age,sex\nage,sex\n1,f\n", [["age", "sex"], ["age", "sex"], ["1", "f"]]),
         ("sep=;\nage;sex\n1;f\n", [["age", "sex"], ["1", "f"]]),
         ('age, name\n1, "Lamp, red"\n', [["age", "name"], ["1", "Lamp, red"]]),
     ],

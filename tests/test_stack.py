@@ -105,6 +105,12 @@ def test_every_cell_arrives_as_written(first, second, suffix):
     assert readers[suffix]() == first + second
 
 
+def test_blank_lines_and_padding_are_no_rows_but_empty_records_are(cli):
+    Path("a.csv").write_text("age,sex\n1,f\n\n  \n,\n2,m\n,\n,\n")
+    cli("stack", "a.csv", "a.csv", "-o", "out.csv")
+    assert read_back("out.csv")["age"] == ["1", "", "2"] * 2
+
+
 def test_outputs_never_replace_inputs_and_need_force(cli):
     before = write("a.csv", people(1)).read_bytes()
     write("b.csv", people(2))

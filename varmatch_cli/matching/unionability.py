@@ -7,12 +7,15 @@ import numpy as np
 
 from varmatch_cli.arrays import Array
 from varmatch_cli.matching.comparison import Comparison, Matcher
-from varmatch_cli.profiling.topics import compare_topics
+from varmatch_cli.profiling.topics import compare_topics, has_names
 
 MAX_C = 12  # larger alignments are compared with this size's reference, by geometric mean
 LEVELS = 101
-TOPIC_WEIGHTS = np.array([0.3, 0.1, 0.15, 0.05], np.float32)  # of compare_topics' cosines
-MIN_SCORE = {"fused": 0.15, "embedding": 0.05}
+# Of compare_topics' cosines, for a query with names and for one without. The rest is the columns'.
+TOPIC_WEIGHTS = {True: (0.29, 0.29, 0.21), False: (0.4, 0.0, 0.15)}
+# A table is listed for its columns alone, or for fewer of them and the same topic.
+MIN_COLUMNS = {"fused": 0.4, "embedding": 0.1}
+MIN_SCORE = 0.18
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def judge(comparison: Comparison, matcher: Matcher) -> Unionability | None:
     columns = percentile * strength / np.sqrt(comparison.probabilities.size)
     left, right = (matcher.visible(side).topic for side in (comparison.left, comparison.right))
     score = float(blend(np.array([columns]), left, right[None], matcher)[0])
-    if score < MIN_SCORE[matcher.method]:
+    if columns < MIN_COLUMNS[matcher.method] and score < MIN_SCORE:
         return None
     return Unionability(round(score, 6), sorted(pairs[:c]))
 
@@ -46,9 +49,7 @@ def blend(columns: Array, query: Array, topics: Array, matcher: Matcher) -> Arra
     """Join scores of how well the columns match with how alike the topics are."""
     if matcher.method == "embedding":
         return columns
-    weights = TOPIC_WEIGHTS * (
-        [1, 1, 1, 1] if query["names"]["weights"].any() else [1.5, 1.5, 0, 0]
-    )
+    weights = np.array(TOPIC_WEIGHTS[has_names(query)], np.float32)
     return (1 - weights.sum()) * columns + compare_topics(query, topics).clip(0, 1) @ weights
 
 

@@ -36,13 +36,22 @@ def record_subjects(
 
 
 def compare_topics(query: Array, others: Array) -> Array:
-    """For each of the others, four cosines: of tokens and of mean vectors, in values and names."""
-    cosines = []
-    for part in ("values", "names"):
-        own, theirs = query[part], others[part]
+    """For each of the others, three cosines: of values' tokens, names' tokens and meanings."""
+
+    def shared_tokens(part: str) -> Array:
         weight_of = np.zeros(1 << 16, np.float32)
-        np.add.at(weight_of, own["tokens"], own["weights"])
-        shared = weight_of.take(theirs["tokens"])
-        cosines.append(np.einsum("tk,tk->t", shared, theirs["weights"].astype(np.float32)))
-        cosines.append(unit(theirs["words"]) @ unit(own["words"]))
-    return np.stack(cosines, axis=1)
+        np.add.at(weight_of, query[part]["tokens"], query[part]["weights"])
+        weights = others[part]["weights"].astype(np.float32)
+        return np.einsum("tk,tk->t", weight_of.take(others[part]["tokens"]), weights)
+
+    def meaning(topics: Array) -> Array:
+        names = unit(topics["names"]["words"]) if has_names(query) else 0
+        return unit(unit(topics["values"]["words"]) + names)
+
+    return np.stack(
+        [shared_tokens("values"), shared_tokens("names"), meaning(others) @ meaning(query)], axis=1
+    )
+
+
+def has_names(topic: Array) -> bool:
+    return bool(topic["names"]["weights"].any())

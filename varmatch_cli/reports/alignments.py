@@ -85,20 +85,22 @@ def _distributions(values: Values, *columns: int) -> list[tuple[str, float, floa
     both = np.concatenate(sides)
     is_ordered = np.isin(values.kind, [Kind.NUMBER, Kind.DATE])
     if len(both) > 2 * BARS and is_ordered[both].mean() > 0.9:
-        low, high = np.quantile(
-            values.number[both][is_ordered[both]].clip(-1e300, 1e300), [0.02, 0.98]
-        )
-        if high > low:
-            edges = np.linspace(low, high, BARS + 1)
-            labels = [f"from {edge:.6g}" for edge in edges[:-1]]
-            labels[0] = f"under {edges[1]:.6g}"
-            heights = [
-                np.bincount(
-                    np.digitize(values.number[side], edges[1:-1]), share * is_ordered[side], BARS
-                )
-                for side, share in zip(sides, shares, strict=True)
-            ]
-            return list(zip(labels, *heights, strict=True))
+        ordered = both[is_ordered[both]][np.argsort(values.number[both][is_ordered[both]])]
+        numbers = values.number[ordered].clip(-1e300, 1e300)
+        # Each range starts at a real value, which labels dates as well as numbers.
+        even = np.linspace(*np.quantile(numbers, [0.02, 0.98]), BARS + 1)[1:-1]
+        edges = ordered[np.unique(np.searchsorted(numbers, even).clip(max=len(numbers) - 1))]
+        starts = values.text.gather(edges).to_list()
+        labels = [f"under {starts[0]}", *(f"from {start}" for start in starts)]
+        heights = [
+            np.bincount(
+                np.digitize(values.number[side], values.number[edges]),
+                share * is_ordered[side],
+                len(labels),
+            )
+            for side, share in zip(sides, shares, strict=True)
+        ]
+        return list(zip(labels, *heights, strict=True))
     left, right = (
         dict(zip(values.hash[side].tolist(), share, strict=True))
         for side, share in zip(sides, shares, strict=True)
@@ -118,9 +120,10 @@ def _distributions(values: Values, *columns: int) -> list[tuple[str, float, floa
 def _heat_map(comparison: Comparison) -> Iterator[str]:
     lefts, rights = comparison.left.names, comparison.right.names
     width, height = CELL * len(rights), CELL * len(lefts)
-    size = f'width="{width + MARGIN + 100}" height="{height + MARGIN}"'
+    top = min(MARGIN, 25 + 6 * max(map(len, rights)))
+    size = f'width="{width + MARGIN + 100}" height="{height + top}"'
     yield f'<svg {size} role="img" aria-label="Heat map of probabilities">'
-    yield f'<g transform="translate({MARGIN} {MARGIN - 10})">'
+    yield f'<g transform="translate({MARGIN} {top - 5})">'
     yield f'<rect width="{width}" height="{height}" fill="#f3f5f8"/>'
     for i, name in enumerate(lefts):
         yield f'<text x="-6" y="{CELL * i + 15}" text-anchor="end">{escape(name, 24)}</text>'

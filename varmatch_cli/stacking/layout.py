@@ -74,10 +74,20 @@ class Layout:
 
 
 def _whole_rows(table: Table) -> Iterator[list[Row]]:
-    """Every row. A blank line is none, except in a table of one column, where it is a gap."""
+    """Every row but blank lines, and the empty rows that spreadsheets leave below a table.
+
+    In a table of one column, a blank line is a gap in it.
+    """
     width, count = len(table.names), 0
-    for rows in table.blocks():
-        rows = rows if width == 1 else list(filter(None, rows))
+    undecided: list[Row] = []
+    for block in table.blocks():
+        rows = undecided + [
+            row for row in block if width == 1 or len(row) > 1 or "".join(row).strip()
+        ]
+        end = len(rows)
+        while end and not any(rows[end - 1]):
+            end -= 1
+        rows, undecided = rows[:end], rows[end:]
         if max(map(len, rows), default=0) > width:
             for number, row in enumerate(rows, count + 1):
                 if any(cell.strip() for cell in row[width:]):

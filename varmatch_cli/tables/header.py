@@ -40,9 +40,12 @@ def find_layout(label: str, rows: Sequence[Row], header: bool | None) -> Layout:
     filled = [i for i, row in enumerate(rows[: MAX_TITLE_ROWS + 4 * ROWS_JUDGED]) if _fill(row)]
     check_width(label, max((len(rows[i]) for i in filled), default=0))
     titles = _count_titles([rows[i] for i in filled])
-    below = [rows[i] for i in filled[titles:]]
-    if titles and _fill(rows[filled[0]]) > 1 and _header_odds(rows[filled[0]], below) > 0:
-        titles = 0  # a header with many blank names
+    top, *below = (rows[i] for i in filled)
+    if below and 1 < _fill(top) < _fill(below[0]):
+        if _header_odds(below[0], below[1:]) >= SURE_ODDS and 4 * _fill(top) <= 3 * len(below[0]):
+            titles = max(titles, 1)  # the names of groups of columns
+        elif titles == 1 and _header_odds(top, below) > 0:
+            titles = 0  # a header with many blank names
     first, *body = (rows[i] for i in filled[titles:])
     odds = _header_odds(first, body) if header is None else math.inf if header else -math.inf
     if titles and odds <= 0 and len(rows[filled[0]]) >= len(first):
