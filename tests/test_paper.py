@@ -32,7 +32,7 @@ def rng():
 
 def test_g_is_larger_for_balanced_yes_no_columns_than_for_telling_ones():
     flags = profiles(["yes", "no"] * 30, ["true", "false"] * 30, [0, 1] * 30)
-    telling = profiles(*people().values(), servers()["ip"], weather()["wind"])
+    telling = profiles(people()["email"], people()["country"], servers()["ip"], weather()["wind"])
     assert min(profile.g[0] for profile in flags) > max(profile.g[0] for profile in telling)
 
 

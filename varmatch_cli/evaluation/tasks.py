@@ -1,11 +1,13 @@
 """The paper's tasks (section V), on the held-out columns of one type."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from varmatch_cli.arrays import Array
+from varmatch_cli.code_lists import code_lookup
 from varmatch_cli.evaluation.distances import Distance, distances
 from varmatch_cli.model.inputs import Route
 from varmatch_cli.model.model import Model
@@ -49,6 +51,7 @@ class Tasks:
         methods = self._distances(RETRIEVAL_SAMPLE)
         yield from self._split_retrieval(methods)
         yield from self._diff_retrieval(methods)
+        yield from self._commonness(methods)
 
     def _matches(self, column: int) -> Array:
         return np.flatnonzero(
@@ -123,6 +126,14 @@ class Tasks:
             )
             yield from self._measure("Diff-Retrieve", "recall", method, loners, recalls)
 
+    def _commonness(self, methods: dict[str, Distance]) -> Iterator[Measurement]:
+        """The paper finds g largest for balanced yes/no columns. D to itself is 2g."""
+        is_flag = np.array([_is_balanced_flag(column.cells) for column in self.columns])
+        for method in self.models:
+            g = methods[method](self.all, self.all) / 2
+            for setting, chosen in (("balanced yes/no", is_flag), ("other columns", ~is_flag)):
+                yield from self._measure("Mean g", setting, method, self.all[chosen], g[chosen])
+
     def _by_rank(
         self, task: str, method: str, queries: Array, hits: list[list[int]]
     ) -> Iterator[Measurement]:
@@ -165,6 +176,11 @@ def win_rates(matching: Array, unmatched: Array) -> Array:
         ordered, matching, "right"
     )
     return 1 - nearer / (2 * len(ordered))
+
+
+def _is_balanced_flag(cells: Sequence[str]) -> bool:
+    answers = Counter(map(code_lookup("yes").get, map(str.lower, cells)))
+    return len(answers) == 2 and None not in answers and min(answers.values()) > 0.3 * len(cells)
 
 
 def _hits(apart: Array, is_match: Array) -> list[int]:

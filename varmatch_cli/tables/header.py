@@ -41,7 +41,7 @@ def find_layout(label: str, rows: Sequence[Row], header: bool | None) -> Layout:
     check_width(label, max((len(rows[i]) for i in filled), default=0))
     titles = _count_titles([rows[i] for i in filled])
     top, *below = (rows[i] for i in filled)
-    if below and 1 < _fill(top) < _fill(below[0]):
+    if len(below) > 1 and 1 < _fill(top) < _fill(below[0]):
         if _header_odds(below[0], below[1:]) >= SURE_ODDS and 4 * _fill(top) <= 3 * len(below[0]):
             titles = max(titles, 1)  # the names of groups of columns
         elif titles == 1 and _header_odds(top, below) > 0:
