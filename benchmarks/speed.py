@@ -1,5 +1,6 @@
 """Time and memory of whole processes, beside the peers. Run it on an idle machine."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -183,6 +184,7 @@ def main():
     options.add_argument("--peer", required=True, help="a Python that has valentine 1.1.0")
     options.add_argument("--only", nargs="+", choices=jobs, default=jobs)
     arguments = options.parse_args()
+    compileall.compile_dir(Path(varmatch.__file__).parent, quiet=1)  # as an install does
     speed = Speed(Suites(arguments.shared, arguments.work), arguments.peer)
     for job in arguments.only:
         print_table(HEADERS, getattr(speed, job)())

@@ -4,7 +4,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import typer
 
 import varmatch_cli as varmatch
 from tests.tables import ROOT
@@ -27,7 +26,7 @@ def commands(group, prefix="varmatch"):
 
 def test_the_reference_has_every_command_and_option():
     shared, *sections = page("commands.md").split("\n## `")
-    for name, command in commands(typer.main.get_command(app)):
+    for name, command in commands(app):
         [section] = [section for section in sections if section.startswith(f"{name} ")]
         flags = {
             flag for p in command.params for flag in p.opts + p.secondary_opts if flag[0] == "-"

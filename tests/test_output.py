@@ -142,7 +142,7 @@ def test_commands_import_only_what_they_need(arguments, unwanted):
     lake("lake", each=1)
     script = (
         "import atexit, json, sys; atexit.register(lambda: print(json.dumps(list(sys.modules))));"
-        "import varmatch_cli.__main__"
+        "from varmatch_cli.cli.main import run; run()"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
     assert not set(unwanted) & set(json.loads(printed.splitlines()[-1]))

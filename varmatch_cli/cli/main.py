@@ -1,13 +1,14 @@
 """The `varmatch` command. It imports no numeric library until a command runs."""
 
+import atexit
 import gc
 import io
 import logging
 import os
 import sys
-from typing import Annotated
+from contextlib import suppress
 
-import typer
+import click
 
 from varmatch_cli import progress
 from varmatch_cli.cli import model_commands, table_commands
@@ -15,53 +16,10 @@ from varmatch_cli.errors import VarmatchError
 from varmatch_cli.text import printable
 
 
-def _group(about: str) -> typer.Typer:
-    return typer.Typer(
-        help=about,
-        add_completion=False,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-    )
-
-
-app = _group("Recognise variables from their data.")
-index, corpus = _group("Build and inspect indexes of folders."), _group("Fetch tables to train on.")
-for command in (
-    table_commands.align,
-    table_commands.stack,
-    table_commands.union,
-    table_commands.search,
-    table_commands.label,
-    model_commands.train,
-    model_commands.evaluate,
-    model_commands.plot,
-):
-    app.command()(command)
-index.command()(table_commands.build)
-index.command()(table_commands.info)
-corpus.command()(model_commands.openml)
-app.add_typer(index, name="index")
-app.add_typer(corpus, name="corpus")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print("varmatch", version("varmatch"))
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
-        ),
-    ] = False,
-) -> None:
+@click.group(commands=[*table_commands.COMMANDS, *model_commands.COMMANDS])
+@click.version_option(package_name="varmatch", message="%(prog)s %(version)s")
+def app() -> None:
+    """Recognise variables from their data."""
     progress.shown.set(True)
 
 
@@ -91,7 +49,18 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 50)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    status: list[int] = []
+    atexit.register(_leave, status)  # the first to be registered is the last to run
     try:
         run()
-    finally:
-        gc.freeze()  # spares a last collection of every imported module
+    except SystemExit as ended:
+        status += [ended.code] if isinstance(ended.code, int) else []
+        raise
+
+
+def _leave(status: list[int]) -> None:
+    """Skip taking the libraries apart, which is a tenth of a small job's time."""
+    if status:
+        with suppress(OSError):
+            sys.stdout.flush()
+            os._exit(status[0])

@@ -1,78 +1,72 @@
 """The commands that make and examine models."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
+from click import argument, option
 
 import varmatch_cli as api
 from varmatch_cli.cli import parameters as p
 from varmatch_cli.cli import views
-from varmatch_cli.cli.output import show
+from varmatch_cli.cli.output import Format, show
 from varmatch_cli.options import NumberInput, Preset
 from varmatch_cli.text import printable
 
 
-def train(
-    folder: p.Folder,
-    output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
-    steps: Annotated[
-        int | None, Option(min=1, help="Of the encoder; the other stages scale with it.")
-    ] = None,
-    seed: p.Seed = 0,
-    preset: Annotated[Preset, Option(help="paper trains the encoders as published.")] = "default",
-    number_input: Annotated[NumberInput, Option(help="How the encoder sees a number.")] = "bits",
-    commonness: Annotated[
-        bool, Option("--g/--no-g", help="Whether to learn the network g.")
-    ] = True,
-    word_vectors: Annotated[
-        str | None, Option(help="A fastText .bin file, or distil.", metavar="FILE")
-    ] = None,
-    start_from: Annotated[
-        str | None, Option("--from", help="Fine-tune this model, or bundled.", metavar="MODEL")
-    ] = None,
-    mapping: Annotated[
-        list[Path] | None, Option(help="A reviewed mapping to learn from; may be repeated.")
-    ] = None,
-    force: p.Force = False,
-    device: p.Device = "auto",
-) -> None:
+@click.command()
+@argument("folder")
+@p.output("The model folder to write.")
+@option("--steps", type=p.POSITIVE, metavar="N", help="Steps of each network.")
+@p.seed
+@p.choice("--preset", of=Preset, about="paper trains the encoders as published.")
+@p.choice("--number-input", of=NumberInput, about="How the encoder sees a number.")
+@option("--g/--no-g", "commonness", default=True, help="Whether to learn the network g.")
+@option("--word-vectors", metavar="FILE", help="A fastText .bin file, or distil.")
+@option("--from", "start_from", metavar="MODEL", help="Fine-tune this model, or bundled.")
+@option("--mapping", multiple=True, metavar="FILE", help="A reviewed mapping to learn from.")
+@p.force
+@p.device
+def train(**arguments: Any) -> None:
     """Train a model on a folder of tables, or resume doing so."""
-    print(printable(f"Wrote the model to {api.train(**p.for_api(locals()))}."))
+    print(printable(f"Wrote the model to {api.train(**arguments)}."))
 
 
-def evaluate(
-    folder: p.Folder,
-    figures: Annotated[Path | None, Option(help="Draw Figures 2 to 4 into this folder.")] = None,
-    ablation: Annotated[
-        list[str] | None,
-        Option(help="Another model, for Figure 3; may be repeated.", metavar="MODEL"),
-    ] = None,
-    seed: p.Seed = 0,
-    form: p.Format = "table",
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
-    """Run the paper's tasks and baselines on tables that training never saw."""
-    result = api.evaluate(**p.for_api(locals()))
-    show(result, views.evaluation_view(result), form)
+@click.command()
+@argument("folder")
+@option("--figures", metavar="DIR", help="Draw Figures 2 to 4 into this folder.")
+@option("--ablation", multiple=True, metavar="MODEL", help="Another model, for Figure 3.")
+@p.seed
+@p.form
+@p.model
+@p.device
+def evaluate(form: Format, **arguments: Any) -> None:
+    """Run the paper's tasks and baselines on unseen tables."""
+    show(api.evaluate(**arguments), views.evaluation_view, form)
 
 
-def plot(
-    folder: p.Folder,
-    output: Annotated[Path, Option("--output", "-o", help="An .html or .png file.")],
-    seed: p.Seed = 0,
-    index: p.Index = None,
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
+@click.command()
+@argument("folder")
+@p.output("An .html or .png file.")
+@p.seed
+@p.index
+@p.model
+@p.device
+def plot(**arguments: Any) -> None:
     """Draw a map of a folder's columns, as the model sees them."""
-    print(printable(f"Wrote the map to {api.plot(**p.for_api(locals()))}."))
+    print(printable(f"Wrote the map to {api.plot(**arguments)}."))
 
 
-def openml(
-    folder: Annotated[Path, Argument(help="The folder to fill.")],
-    limit: Annotated[int | None, Option(min=1, help="Stop at this many tables.")] = None,
-) -> None:
-    """Download OpenML's classification and regression tables for train."""
+@click.group()
+def corpus() -> None:
+    """Fetch tables to train on."""
+
+
+@corpus.command()
+@argument("folder")
+@option("--limit", type=p.POSITIVE, metavar="N", help="Stop at this many tables.")
+def openml(folder: str, limit: int | None) -> None:
+    """Download OpenML's classification and regression tables."""
     print(printable(f"{folder} holds {api.download_openml(folder, limit=limit):,} tables."))
+
+
+COMMANDS = [train, evaluate, plot, corpus]

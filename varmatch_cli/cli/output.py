@@ -4,13 +4,14 @@ import csv
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from varmatch_cli.text import printable
 
 Format = Literal["table", "json", "csv"]
+Result = TypeVar("Result")
 Cell = str | float | int | bool | None
 
 
@@ -35,7 +36,8 @@ class View:
     records: Grid  # for programs
 
 
-def show(result: object, view: View, form: Format) -> None:
+def show(result: Result, view_of: Callable[[Result], View], form: Format) -> None:
+    view = view_of(result)
     if form == "json":
         print(json.dumps(result, default=vars))
     elif form == "csv":

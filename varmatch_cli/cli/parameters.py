@@ -1,38 +1,69 @@
-"""Options that several commands share."""
+"""Options that several commands share. Each is passed on under the name that its verb takes."""
 
 import functools
-import inspect
 from collections.abc import Callable
 from dataclasses import fields
-from pathlib import Path
-from typing import Annotated, Any
+from itertools import product
+from typing import Any, get_args
 
-from typer import Argument, Option
+import click
+from click import option
 
 from varmatch_cli import options
-from varmatch_cli.cli import output
+from varmatch_cli.cli.output import Format
 from varmatch_cli.options import ReadOptions
 
 Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
-Table = Annotated[str, Argument(help="A table, or - for standard input.")]
-Folder = Annotated[Path, Argument(help="A folder of tables.")]
-Format = Annotated[output.Format, Option("--format", help="How to print the result.")]
-Model = Annotated[
-    str | None, Option(help="A model folder or a Hub id.", metavar="DIR|HUB_ID[@REV]")
-]
-Device = Annotated[options.Device, Option(help="Where columns are embedded.")]
-Method = Annotated[options.Method, Option(help="All the evidence, or the paper's embedding alone.")]
-ValuesOnly = Annotated[bool, Option("--values-only", help="Ignore column names.")]
-Force = Annotated[bool, Option("--force", help="Replace an output that exists.")]
-Report = Annotated[Path | None, Option(help="Also write an HTML page to this file.")]
-Repo = Annotated[Path, Option(help="The folder of tables to look in.")]
-Index = Annotated[
-    Path | None, Option(help="Keep the index in this folder, not in the user's cache.")
-]
-Top = Annotated[int, Option(min=1, help="List at most this many.")]
-Neighbours = Annotated[options.Neighbours, Option(help="Scan every column, or search a graph.")]
-Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seeds all that is random.")]
+POSITIVE = click.IntRange(min=1)
+
+
+def flag(name: str, about: str) -> Decorator:
+    return option(name, is_flag=True, help=about)
+
+
+def choice(*names: str, of: object, about: str) -> Decorator:
+    """One of a Literal's values, the first by default."""
+    values = get_args(of)
+    return option(
+        *names, type=click.Choice(values), default=values[0], show_default=True, help=about
+    )
+
+
+def output(about: str) -> Decorator:
+    return option("-o", "--output", required=True, metavar="PATH", help=about)
+
+
+form = choice("--format", "form", of=Format, about="How to print the result.")
+model = option("--model", metavar="DIR|HUB_ID[@REV]", help="A model folder or a Hub id.")
+device = choice("--device", of=options.Device, about="Where columns are embedded.")
+method = choice(
+    "--method", of=options.Method, about="All evidence, or the paper's embedding alone."
+)
+neighbours = choice(
+    "--neighbours", of=options.Neighbours, about="Scan every column, or search a graph."
+)
+values_only = flag("--values-only", "Ignore column names.")
+force = flag("--force", "Replace an output that exists.")
+report = option("--report", metavar="FILE", help="Also write an HTML page.")
+repo = option("--repo", required=True, metavar="DIR", help="The folder of tables to look in.")
+index = option("--index", metavar="PATH", help="Keep the index here, not in the user's cache.")
+top = option(
+    "--top",
+    type=POSITIVE,
+    default=10,
+    show_default=True,
+    metavar="K",
+    help="List at most this many.",
+)
+seed = option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="Seeds all that is random.",
+)
 
 _READING_HELP = {
     "header": "Whether the first row names the columns.",
@@ -42,12 +73,7 @@ _READING_HELP = {
 }
 
 
-def for_api(parameters: dict[str, Any]) -> dict[str, Any]:
-    """A command's parameters have the names of its verb's, but for the format."""
-    return {name: value for name, value in parameters.items() if name != "form"}
-
-
-def reads(*sides: str) -> Callable[[Command], Command]:
+def reads(*sides: str) -> Decorator:
     """Add the reading options, for all tables and for each side, and pass them as ReadOptions."""
     prefixes = ["", *(f"{side}_" for side in sides)]
 
@@ -67,28 +93,14 @@ def reads(*sides: str) -> Callable[[Command], Command]:
                 given[f"{prefix}options"] = ReadOptions(**chosen)
             command(**given)
 
-        own = [
-            p
-            for name, p in inspect.signature(command).parameters.items()
-            if not name.endswith("options")
-        ]
-        parameters = [
-            *own,
-            *(_reading_parameter(prefix, name) for prefix in prefixes for name in _READING_HELP),
-        ]
-        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        with_options.__annotations__ = {p.name: p.annotation for p in parameters}
-        return with_options
+        decorated: Command = with_options
+        for prefix, name in reversed(list(product(prefixes, _READING_HELP))):
+            start = "--" + prefix.replace("_", "-")
+            flags = f"{start}header/{start}no-header" if name == "header" else start + name
+            about = (
+                f"The same, for the {prefix[:-1]} side alone." if prefix else _READING_HELP[name]
+            )
+            decorated = option(flags, default=None, help=about)(decorated)
+        return decorated
 
     return decorate
-
-
-def _reading_parameter(prefix: str, name: str) -> inspect.Parameter:
-    start = "--" + prefix.replace("_", "-")
-    flags = f"{start}header/{start}no-header" if name == "header" else start + name
-    about = f"The same, for the {prefix[:-1]} side alone." if prefix else _READING_HELP[name]
-    kind = bool | None if name == "header" else str | None
-    annotation = Annotated[kind, Option(flags, help=about, show_default=False)]  # type: ignore[valid-type]
-    return inspect.Parameter(
-        prefix + name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )

@@ -1,146 +1,142 @@
 """The commands that work on tables and folders of them."""
 
-from pathlib import Path
-from typing import Annotated
+from functools import partial
+from typing import Any
 
-from typer import Argument, BadParameter, Option
+import click
+from click import argument, option
 
 import varmatch_cli as api
 from varmatch_cli.cli import parameters as p
 from varmatch_cli.cli import views
-from varmatch_cli.cli.output import show
-from varmatch_cli.options import ReadOptions
+from varmatch_cli.cli.output import Format, show
 
 
+@click.command()
+@argument("left")
+@argument("right")
+@p.values_only
+@p.flag("--candidates", "Rank the alternatives too.")
+@p.flag("--explain", "Give each match's evidence.")
+@option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Leave less likely pairs unmatched.",
+)
+@p.method
+@option("--save", metavar="FILE", help="Write a mapping for stack.")
+@p.report
+@p.force
+@p.form
+@p.model
+@p.device
 @p.reads("left", "right")
-def align(
-    left: p.Table,
-    right: p.Table,
-    *,
-    left_options: ReadOptions,
-    right_options: ReadOptions,
-    values_only: p.ValuesOnly = False,
-    candidates: Annotated[bool, Option("--candidates", help="Rank the alternatives too.")] = False,
-    explain: Annotated[bool, Option("--explain", help="Give each match's evidence.")] = False,
-    min_probability: Annotated[
-        float | None, Option(min=0, max=1, help="Leave less likely pairs unmatched.")
-    ] = None,
-    method: p.Method = "fused",
-    save: Annotated[Path | None, Option(help="Write a mapping for stack to this file.")] = None,
-    report: p.Report = None,
-    force: p.Force = False,
-    form: p.Format = "table",
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
+def align(form: Format, **arguments: Any) -> None:
     """Say which columns of two tables are the same."""
-    result = api.align(**p.for_api(locals()))
-    show(result, views.alignment_view(result), form)
+    show(api.align(**arguments), views.alignment_view, form)
 
 
+@click.command()
+@argument("tables", nargs=-1, required=True)
+@p.output("A .csv, .tsv, .parquet or .xlsx file.")
+@option(
+    "--mapping",
+    multiple=True,
+    metavar="FILE",
+    help="From align --save: one for all later tables, or one for each.",
+)
+@p.values_only
+@p.force
+@p.form
+@p.model
+@p.device
 @p.reads("left", "right")
-def stack(
-    tables: Annotated[
-        list[str], Argument(help="The first is the left side; the rest are the right.")
-    ],
-    *,
-    output: Annotated[Path, Option("--output", "-o", help="A .csv, .tsv, .parquet or .xlsx file.")],
-    left_options: ReadOptions,
-    right_options: ReadOptions,
-    mapping: Annotated[
-        list[Path] | None,
-        Option(help="From align --save: one for all later tables, or one for each."),
-    ] = None,
-    values_only: p.ValuesOnly = False,
-    force: p.Force = False,
-    form: p.Format = "table",
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
-    """Append tables under the first one's names, losing nothing."""
-    if len(tables) < 2:
-        raise BadParameter("give at least two tables")
-    result = api.stack(**p.for_api(locals()))
-    show(result, views.stacked_view(result), form)
+def stack(form: Format, **arguments: Any) -> None:
+    """Append tables under the first one's names.
+
+    The first table is the left side, and the others are the right.
+    """
+    if len(arguments["tables"]) < 2:
+        raise click.UsageError("Give at least two tables.")
+    show(api.stack(**arguments), views.stacked_view, form)
 
 
+@click.command()
+@argument("query")
+@p.repo
+@p.top
+@p.values_only
+@p.method
+@p.neighbours
+@p.index
+@p.report
+@p.force
+@p.form
+@p.model
+@p.device
 @p.reads()
-def union(
-    query: p.Table,
-    *,
-    repo: p.Repo,
-    options: ReadOptions,
-    top: p.Top = 10,
-    values_only: p.ValuesOnly = False,
-    method: p.Method = "fused",
-    neighbours: p.Neighbours = "exact",
-    index: p.Index = None,
-    report: p.Report = None,
-    force: p.Force = False,
-    form: p.Format = "table",
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
+def union(form: Format, **arguments: Any) -> None:
     """Rank the tables of a folder that can be appended to yours."""
-    result = api.union(**p.for_api(locals()))
-    show(result, views.ranking_view(result), form)
+    show(api.union(**arguments), views.ranking_view, form)
 
 
+@click.command()
+@argument("query")
+@p.repo
+@option("--column", metavar="NAME", help="Search for this column only.")
+@p.top
+@p.values_only
+@p.method
+@p.neighbours
+@p.index
+@p.form
+@p.model
+@p.device
 @p.reads()
-def search(
-    query: p.Table,
-    *,
-    repo: p.Repo,
-    options: ReadOptions,
-    column: Annotated[str | None, Option(help="Search for this column only.")] = None,
-    top: p.Top = 10,
-    values_only: p.ValuesOnly = False,
-    method: p.Method = "fused",
-    neighbours: p.Neighbours = "exact",
-    index: p.Index = None,
-    form: p.Format = "table",
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
+def search(form: Format, **arguments: Any) -> None:
     """Find the columns of a folder that hold the same variables."""
-    result = api.search(**p.for_api(locals()))
-    show(result, views.search_view(result), form)
+    show(api.search(**arguments), views.search_view, form)
 
 
+@click.command()
+@argument("table")
+@option("--repo", metavar="DIR", help="Take the names from this folder's tables.")
+@p.index
+@p.form
+@p.model
+@p.device
 @p.reads()
-def label(
-    table: p.Table,
-    *,
-    options: ReadOptions,
-    repo: Annotated[Path | None, Option(help="Take the names from this folder's tables.")] = None,
-    index: p.Index = None,
-    form: p.Format = "table",
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
+def label(form: Format, **arguments: Any) -> None:
     """Say what each column of a table is, from its values."""
-    result = api.label(**p.for_api(locals()))
-    show(result, views.labels_view(result), form)
+    show(api.label(**arguments), views.labels_view, form)
 
 
-def build(
-    folder: p.Folder,
-    index: p.Index = None,
-    scheduler: Annotated[
-        str | None, Option(help="Run on this Dask cluster.", metavar="ADDRESS")
-    ] = None,
-    form: p.Format = "table",
-    model: p.Model = None,
-    device: p.Device = "auto",
-) -> None:
+@click.group()
+def index() -> None:
+    """Build and inspect indexes of folders."""
+
+
+@index.command()
+@argument("folder")
+@p.index
+@option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@p.form
+@p.model
+@p.device
+def build(form: Format, **arguments: Any) -> None:
     """Profile a folder ahead of union and search."""
-    result = api.build_index(**p.for_api(locals()))
-    show(result, views.index_view(result, lists_skipped=False), form)
+    show(api.build_index(**arguments), partial(views.index_view, lists_skipped=False), form)
 
 
-def info(
-    folder: p.Folder, index: p.Index = None, form: p.Format = "table", model: p.Model = None
-) -> None:
+@index.command()
+@argument("folder")
+@p.index
+@p.form
+@p.model
+def info(form: Format, **arguments: Any) -> None:
     """Show an index's size, counts, model and skipped files."""
-    result = api.index_info(**p.for_api(locals()))
-    show(result, views.index_view(result, lists_skipped=True), form)
+    show(api.index_info(**arguments), partial(views.index_view, lists_skipped=True), form)
+
+
+COMMANDS = [align, stack, union, search, label, index]

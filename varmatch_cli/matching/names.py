@@ -99,11 +99,14 @@ def _word_cover(
     """How much of each name's words, rare ones first, has a near word in the other name."""
     # The mark gives every name a token, which reduceat needs.
     first, second = (words.tokenize([f"{name.words} _" for name in side]) for side in (left, right))
-    near = np.maximum(unit(words.vectors[first.ids]) @ unit(words.vectors[second.ids]).T, 0) ** 2
 
-    def cover(near: Array, own: Tokens, other: Tokens) -> Array:
+    def cover(own: Tokens, other: Tokens) -> Array:
+        distinct, place = np.unique(own.ids, return_inverse=True)
+        near = unit(words.vectors[other.ids]) @ unit(words.vectors[distinct]).T
+        best = np.maximum(np.maximum.reduceat(near, other.starts), 0).T ** 2
         weights = words.rarity[own.ids, None] + 1e-3
-        best = np.maximum.reduceat(near, other.starts, axis=1)
-        return np.add.reduceat(weights * best, own.starts) / np.add.reduceat(weights, own.starts)
+        return np.add.reduceat(weights * best[place], own.starts) / np.add.reduceat(
+            weights, own.starts
+        )
 
-    return cover(near, first, second), cover(near.T, second, first).T
+    return cover(first, second), cover(second, first).T

@@ -69,7 +69,7 @@ def _score(left: Columns, right: Columns, widths: Array, model: Model) -> list[A
     left_links = dependency_matrix(left.sketches)
     starts = np.cumsum(widths) - widths
     probabilities = np.empty(evidence.shape[:2], np.float32)
-    for width in np.unique(widths):
+    for width in set(widths.tolist()):
         firsts = starts[widths == width]
         columns = ranges(firsts, np.full(len(firsts), width)).reshape(-1, width)
         pairs = np.ascontiguousarray(evidence[:, columns].swapaxes(0, 1))

@@ -13,7 +13,7 @@ CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "networks.safetensors"
 SCORER_FILE = "scorer.onnx"
 TABLES_FILE = "tables.safetensors"
-TOKENIZER_FILE = "tokenizer.json"
+VOCABULARY_FILE = "vocab.txt"
 WORDS_FILE = "words.safetensors"
 FORMAT_VERSION = 1
 
@@ -54,7 +54,7 @@ class Config:
         graphs = [
             f"{part}_{i}.onnx" for i in range(self.branches) for part in ("values", "columns")
         ]
-        return [*graphs, SCORER_FILE, WEIGHTS_FILE, TABLES_FILE, TOKENIZER_FILE, WORDS_FILE]
+        return [*graphs, SCORER_FILE, WEIGHTS_FILE, TABLES_FILE, VOCABULARY_FILE, WORDS_FILE]
 
     @classmethod
     def load(cls, folder: Path) -> "Config":

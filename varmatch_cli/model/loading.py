@@ -75,7 +75,7 @@ def model_folder(name: ModelName) -> Path:
         return Path(name)
     from huggingface_hub import snapshot_download
 
-    patterns = ["*.json", "*.onnx", "*.safetensors"]
+    patterns = ["*.json", "*.txt", "*.onnx", "*.safetensors"]
     try:
         return Path(snapshot_download(hub_id[1], revision=hub_id[2], allow_patterns=patterns))
     except (OSError, ValueError) as error:

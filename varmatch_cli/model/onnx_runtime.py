@@ -25,6 +25,8 @@ class Graph:
         options.intra_op_num_threads = min(usable_cores(), 8)
         # Threads that spin between runs would take the cores from polars and the tokenizer.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # The higher levels take longer to apply than they save on these small graphs.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
 

@@ -7,14 +7,22 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from varmatch_cli.arrays import Array, unit
-from varmatch_cli.model.config import TOKENIZER_FILE, WORDS_FILE
+from varmatch_cli.model.config import VOCABULARY_FILE, WORDS_FILE
 
 WORD_WIDTH = 128
 MAX_TOKENS = 24
 UNKNOWN_TOKEN = "[UNK]"
+NORMALIZER = normalizers.BertNormalizer(lowercase=True)
+
+
+def word_pieces(vocabulary: models.WordPiece) -> Tokenizer:
+    tokenizer = Tokenizer(vocabulary)
+    tokenizer.normalizer = NORMALIZER
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    return tokenizer
 
 
 @dataclass(frozen=True)
@@ -42,11 +50,14 @@ class WordTable:
     @classmethod
     def load(cls, folder: Path) -> "WordTable":
         tensors = load_file(folder / WORDS_FILE)
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        # A plain list loads four times as fast as a tokenizer.json.
+        tokenizer = word_pieces(
+            models.WordPiece.from_file(str(folder / VOCABULARY_FILE), unk_token=UNKNOWN_TOKEN)
+        )
         return cls(tokenizer, tensors["vectors"], tensors["rarity"])
 
     def save(self, folder: Path) -> None:
-        self.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+        self.tokenizer.model.save(str(folder))
         save_file({"vectors": self.vectors, "rarity": self.rarity}, folder / WORDS_FILE)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
@@ -61,7 +72,7 @@ class WordTable:
         sums = np.zeros((len(tokens.counts), WORD_WIDTH), np.float32)
         starts = tokens.starts
         # Texts of one length form a dense block, which is far faster than a segmented sum.
-        for count in np.unique(tokens.counts[tokens.counts > 0]):
+        for count in set(tokens.counts.tolist()) - {0}:
             texts = np.flatnonzero(tokens.counts == count)
             ids = tokens.ids[starts[texts, None] + np.arange(count)]
             sums[texts] = (self.rarity[ids][:, None] @ self.vectors[ids].astype(np.float32))[:, 0]

@@ -22,7 +22,7 @@ NUMBER_PATTERNS = {
 }
 
 
-def read_number(cell: str, mark: str) -> Decimal:
+def _read_number(cell: str, mark: str) -> Decimal:
     if len(cell) > 100 or not NUMBER_PATTERNS[mark].fullmatch(cell):
         raise ValueError(f'it is not a number with the decimal mark "{mark}"')
     return Decimal(re.sub(rf"[^-+\deE{mark}]", "", cell).replace(",", "."))
@@ -67,7 +67,7 @@ def _number(settings: Mapping[str, Any]) -> Converter:
     form = "f" if places is None else f".{abs(int(places))}f"
 
     def convert(cell: str) -> str:
-        number = _EXACT.fma(read_number(cell, source), factor, offset)
+        number = _EXACT.fma(_read_number(cell, source), factor, offset)
         return format(number, form).replace(".", target)
 
     return convert

@@ -8,7 +8,7 @@ from statistics import quantiles
 
 from varmatch_cli.code_lists import code_lookup
 from varmatch_cli.results import Conversion
-from varmatch_cli.stacking.conversions import NUMBER_PATTERNS, read_number
+from varmatch_cli.stacking.conversions import NUMBER_PATTERNS
 from varmatch_cli.tables.table import Sample
 
 VALUES_JUDGED = 200
@@ -49,6 +49,7 @@ _TIMES = (
     " %I:%M:%S %p",
     " %H:%M:%S.%f",
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_LIKE = re.compile(r"(\w{1,9}[-/. ]\w{1,9}[-/., ]+\d{2,4}|(?:19|20)\d{6})([ T]\d\d?:.*)?")
 # From the second unit to the first: factor and offset.
 _UNITS = {
@@ -66,7 +67,11 @@ def propose(left: Sample, row: int, right: Sample, column: int) -> Conversion | 
     if not (target and source):
         return None
     if all(_DATE_LIKE.fullmatch(side[len(side) // 2]) for side in (target, source)):
-        return _date_conversion(target, source)
+        return (
+            None
+            if _ISO.fullmatch(target[0]) and _ISO.fullmatch(source[0])
+            else _date_conversion(target, source)
+        )
     marks = _decimal_marks(target), _decimal_marks(source)
     if all(marks):
         return _number_conversion(target, source, *marks)
@@ -86,16 +91,21 @@ def _date_formats(values: Sequence[str]) -> list[str]:
 
     example = _DATE_LIKE.fullmatch(values[len(values) // 2])
     assert example
-    days = [day for day in _DAYS if fits(example[1], day)]
+    marks = _marks(example[1])  # which spares strptime compiling formats that cannot fit
+    days = [day for day in _DAYS if _marks(day) == marks and fits(example[1], day)]
     forms = [
         day + time
         for day in days
         for time in _TIMES
         if bool(time) == bool(example[2]) and fits(example[0], day + time)
     ]
-    judged = values if len(forms) > 1 else values[:20]
+    judged = values if len(forms) > 1 else values[:10]
     counts = {form: sum(fits(value, form) for value in judged) for form in forms}
     return [form for form in forms if counts[form] >= max(MOST * len(judged), *counts.values())]
+
+
+def _marks(text: str) -> str:
+    return re.sub(r"[%\w]", "", text)
 
 
 def _date_conversion(target: Sequence[str], source: Sequence[str]) -> Conversion | None:
@@ -149,10 +159,9 @@ def _number_conversion(
 
 def _spread(values: Sequence[str], mark: str) -> list[float]:
     """The quartiles, or nothing if there are too few values to tell a unit by."""
+    plain = str.maketrans(mark, ".", "'’ \xa0\u202f" + ".,".replace(mark, ""))
     numbers = [
-        float(read_number(v, mark))
-        for v in values[:80]
-        if len(v) < 100 and NUMBER_PATTERNS[mark].fullmatch(v)
+        float(v.translate(plain)) for v in filter(NUMBER_PATTERNS[mark].fullmatch, values[:60])
     ]
     return quantiles(numbers) if len(numbers) >= 8 else []
 

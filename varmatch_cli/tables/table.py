@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -42,13 +43,8 @@ class Sample:
 
     def distinct(self, position: int, most: int) -> list[str]:
         """The first few of a column's values, each once, without the missing ones."""
-        found: dict[str, None] = {}
-        for row in self.rows[: 20 * most]:
-            if (cell := row[position].strip()).lower() not in MISSING or cell == "NA":
-                found[cell] = None
-                if len(found) == most:
-                    break
-        return list(found)
+        cells = dict.fromkeys(map(str.strip, map(itemgetter(position), self.rows[: 20 * most])))
+        return list(islice((c for c in cells if c.lower() not in MISSING or c == "NA"), most))
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+from tokenizers import models
 
 from varmatch_cli.arrays import Array, unit
 from varmatch_cli.errors import VarmatchError, require_extra
-from varmatch_cli.model.words import UNKNOWN_TOKEN, WORD_WIDTH, WordTable
+from varmatch_cli.model.words import NORMALIZER, UNKNOWN_TOKEN, WORD_WIDTH, WordTable, word_pieces
 
 ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 FOREIGN_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -21,7 +21,6 @@ MAX_VOCABULARY = 65_535  # profiles store token ids in 16 bits
 BYTE_SCALE = 320  # components of a unit vector of 128 stay within 127 / 320
 
 _EUROPEAN_WORD = re.compile(r"[^\W\d_\u0500-\U0010ffff]{4,}")  # Latin, Greek or Cyrillic
-NORMALIZER = normalizers.BertNormalizer(lowercase=True)
 
 
 def distil() -> WordTable:
@@ -85,9 +84,7 @@ def _table(tokens: list[str], vectors: Array) -> WordTable:
     reduced = np.zeros((len(tokens) + 1, WORD_WIDTH), np.float32)  # row 0 is the unknown token
     reduced[1:, : axes.shape[1]] = unit(centred @ axes)
     vocabulary = {token: i for i, token in enumerate([UNKNOWN_TOKEN, *tokens])}
-    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token=UNKNOWN_TOKEN))
-    tokenizer.normalizer = NORMALIZER
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer = word_pieces(models.WordPiece(vocabulary, unk_token=UNKNOWN_TOKEN))
     quantized = np.rint(reduced * BYTE_SCALE).clip(-127, 127).astype(np.int8)
     return WordTable(tokenizer, quantized, np.ones(len(reduced), np.float32))
 
