@@ -3,6 +3,7 @@ import shutil
 from dataclasses import dataclass
 
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
 
 from tests.tables import EXAMPLES
@@ -17,6 +18,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+torch.set_num_threads(1)  # its threads crawl on a busy machine
 
 
 @dataclass

@@ -16,7 +16,8 @@ from varmatch_cli.training.labels import name_classes
 
 
 @pytest.fixture(autouse=True)
-def corpus():
+def corpus(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     write("a.csv", people(8))
     write("b.csv", unnamed(people(9)))
     return lake("corpus", each=3, rows=16)
@@ -103,12 +104,12 @@ def test_word_vectors_from_fasttext(cli):
 
 def test_similar_names_match_and_vague_ones_are_dropped():
     classes = name_classes(
-        ["Colour", "colour", "colours", "hgb_lvl1", "hgb_lvl2", "age", "value", "V1", "ab"],
+        ["Colour", "colour", "colours", "hgb_lvl_wk1", "hgb_lvl_wk2", "age", "value", "V1", "ab"],
         load_model().words,
     )
     assert (
         classes["colours"] == "colour"
-        and classes["hgb lvl2"] == "hgb lvl1"
+        and classes["hgb lvl wk2"] == "hgb lvl wk1"
         and classes["age"] == "age"
     )
     assert not {"value", "v1", "ab"} & classes.keys()

@@ -11,7 +11,7 @@ _SKIPPED = ("", "", "N", "9", "99", "-1", "0")
 
 
 def survey(names: list[str], rng: Random) -> tuple[list[Column], list[Column]]:
-    """Each answer cuts a mixture of a few hidden traits into yes or no, levels, codes or readings."""
+    """Each answer cuts a mixture of hidden traits into yes or no, levels, codes or readings."""
     draw = np.random.default_rng(rng.getrandbits(32))
     traits, shift = rng.randint(2, 6), rng.choice([0.05, 0.15, 0.3])
     rows = min(rng.choice([20, 50, 200, 600, 2000]), 30_000 // len(names))
