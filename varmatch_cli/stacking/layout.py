@@ -64,7 +64,7 @@ class Layout:
                 *(position[origin[name]] if name in origin else width for name in self.columns),
                 width + 1,
             )
-            tail = (None, table.label)
+            tail = (None, table.label.encode(errors="backslashreplace").decode())
             for rows in _whole_rows(table):
                 for link in placement.links:
                     if link.convert:

@@ -30,7 +30,7 @@ def writer_for(output: Path) -> Writer:
 
 
 def _write_csv(path: Path, names: list[str], blocks: Iterable[list[Cells]]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, "excel-tab" if path.suffix.lower() == ".tsv" else "excel")
         writer.writerow(names)
         for rows in blocks:

@@ -3,6 +3,7 @@
 import datetime
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,7 +55,14 @@ def _open(path: Path, label: str) -> Iterator[CalamineWorkbook]:
             _check_size(path, label)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             yield workbook
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OSError,
+    ) as error:
         raise VarmatchError(f"{label}: is not a readable workbook ({error})") from error
 
 
