@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from varmatch_cli.arrays import Array
-from varmatch_cli.model.config import SCORER_FILE, TABLES_FILE, Config
+from varmatch_cli.model.config import SCORER_FILE, TABLES_FILE, WEIGHTS_FILE, Config
 from varmatch_cli.model.inputs import ColumnBatch
 from varmatch_cli.model.onnx_runtime import Graph, OnnxBranch
 from varmatch_cli.model.words import WORD_WIDTH, WordTable
@@ -55,7 +55,7 @@ class Model:
         files = sorted(
             item
             for item in self.config.checksums.items()
-            if item[0] not in (SCORER_FILE, TABLES_FILE)
+            if item[0] not in (SCORER_FILE, TABLES_FILE, WEIGHTS_FILE)
         )
         return f"{zlib.crc32(repr((files, self.config.values_per_column)).encode()):08x}"
 
