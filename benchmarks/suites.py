@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import logging
 import subprocess
 import sys
 import tarfile
@@ -14,6 +15,7 @@ PARTLY_LABELLED = {"wdc_t2d", "wdc_sotab"}
 
 
 def parser(description):
+    logging.getLogger("varmatch").setLevel(logging.ERROR)
     arguments = argparse.ArgumentParser(description=description)
     arguments.add_argument("shared", type=Path, help="the folder with data/ and bench/")
     arguments.add_argument("work", type=Path, help="where data is unpacked and results are kept")

@@ -11,7 +11,7 @@ from varmatch_cli.files import same_file
 from varmatch_cli.index.neighbours import nearness
 from varmatch_cli.index.store import Snapshot
 from varmatch_cli.matching.comparison import Comparison, Matcher
-from varmatch_cli.matching.unionability import blend, judge
+from varmatch_cli.matching.unionability import Judge
 from varmatch_cli.options import Neighbours
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.results import ColumnHits, Hit, UnionTable
@@ -33,6 +33,7 @@ class Query:
     ) -> None:
         self.snapshot, self.profile, self.own = snapshot, profile, own
         self.matcher, self.neighbours = matcher, neighbours
+        self.judge = Judge(profile, matcher)
         self.segments = [segment for segment in snapshot.segments if len(segment.files)]
         self.firsts = np.cumsum([0, *(len(segment.files) for segment in self.segments)])
         self.is_current = np.concatenate(
@@ -42,7 +43,7 @@ class Query:
     def union(self, top: int) -> list[tuple[UnionTable, Comparison]]:
         found = []
         for (path, sheet), comparison in self._compare(self._shortlist(SHORTLIST + 3 * top, 0)):
-            if verdict := judge(comparison, self.matcher):
+            if verdict := self.judge.verdict(comparison):
                 pairs = [comparison.pair(*pair) for pair in verdict.pairs]
                 found.append(
                     (UnionTable(path, sheet, verdict.score, len(pairs), pairs), comparison)
@@ -88,10 +89,9 @@ class Query:
             ]
             seen += len(block)
         coverage = np.minimum(total, widths) / np.sqrt(seen * widths)
-        topic = self.matcher.visible(self.profile).topic
         parts = zip(np.split(coverage, self.firsts[1:-1]), self.segments, strict=True)
         promise = np.concatenate(
-            [blend(part, topic, segment.topics(), self.matcher) for part, segment in parts]
+            [self.judge.promise(part, segment.topics()) for part, segment in parts]
         )
         return np.unique(np.concatenate([self._best(promise, size), *chosen]))
 

@@ -7,15 +7,19 @@ import numpy as np
 
 from varmatch_cli.arrays import Array
 from varmatch_cli.matching.comparison import Comparison, Matcher
+from varmatch_cli.matching.names import read_names
+from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.topics import compare_topics, has_names
 
 MAX_C = 12  # larger alignments are compared with this size's reference, by geometric mean
 LEVELS = 101
-# Of compare_topics' cosines, for a query with names and for one without. The rest is the columns'.
-TOPIC_WEIGHTS = {True: (0.29, 0.29, 0.21), False: (0.4, 0.0, 0.15)}
+# Of the columns, the three cosines of compare_topics, and how alike the names are one by one.
+WEIGHTS_WITH_NAMES = (0.15, 0.2, 0.2, 0.3, 0.15)
+WEIGHTS_WITHOUT_NAMES = (0.45, 0.35, 0.0, 0.2, 0.0)
 # A table is listed for its columns alone, or for fewer of them and the same topic.
 MIN_COLUMNS = {"fused": 0.4, "embedding": 0.1}
-MIN_SCORE = 0.18
+MIN_SCORE = 0.27
+MIN_LONE_PAIR = 0.01
 
 
 @dataclass(frozen=True)
@@ -24,33 +28,48 @@ class Unionability:
     pairs: list[tuple[int, int]]  # the c best of the alignment
 
 
-def judge(comparison: Comparison, matcher: Matcher) -> Unionability | None:
-    """Nothing if the table cannot be appended."""
-    pairs, means = _by_strength(comparison)
-    if not pairs:
-        return None
-    references = matcher.model.tables[f"references_{matcher.method}"]
-    percentiles = [
-        np.searchsorted(references[min(c, MAX_C) - 1], mean, side="right") / LEVELS
-        for c, mean in enumerate(means, 1)
-    ]
-    percentile, c = max(zip(percentiles, range(1, len(pairs) + 1), strict=True))
-    strength = sum(comparison.probabilities[pair] for pair in pairs)
-    # Percentiles saturate. The share of both tables that is matched does not, nor grows with width.
-    columns = percentile * strength / np.sqrt(comparison.probabilities.size)
-    left, right = (matcher.visible(side).topic for side in (comparison.left, comparison.right))
-    score = float(blend(np.array([columns]), left, right[None], matcher)[0])
-    if columns < MIN_COLUMNS[matcher.method] and score < MIN_SCORE:
-        return None
-    return Unionability(round(score, 6), sorted(pairs[:c]))
+class Judge:
+    """Scores tables for appending to one query."""
 
+    def __init__(self, query: Profile, matcher: Matcher) -> None:
+        self.matcher, self.query = matcher, matcher.visible(query)
+        self.meanings = self._meanings(self.query)
+        self.weights = np.array(
+            WEIGHTS_WITH_NAMES if has_names(self.query.topic) else WEIGHTS_WITHOUT_NAMES, np.float32
+        )
+        if matcher.method == "embedding":
+            self.weights = np.array([1, 0, 0, 0, 0], np.float32)
 
-def blend(columns: Array, query: Array, topics: Array, matcher: Matcher) -> Array:
-    """Join scores of how well the columns match with how alike the topics are."""
-    if matcher.method == "embedding":
-        return columns
-    weights = np.array(TOPIC_WEIGHTS[has_names(query)], np.float32)
-    return (1 - weights.sum()) * columns + compare_topics(query, topics).clip(0, 1) @ weights
+    def verdict(self, comparison: Comparison) -> Unionability | None:
+        """Nothing if the table cannot be appended."""
+        pairs, means = _by_strength(comparison)
+        if not pairs:
+            return None
+        references = self.matcher.model.tables[f"references_{self.matcher.method}"]
+        percentiles = [
+            np.searchsorted(references[min(c, MAX_C) - 1], mean, side="right") / LEVELS
+            for c, mean in enumerate(means, 1)
+        ]
+        percentile, c = max(zip(percentiles, range(1, len(pairs) + 1), strict=True))
+        strength = sum(comparison.probabilities[pair] for pair in pairs)
+        # Percentiles saturate. The matched share of both tables does not, nor grows with width.
+        columns = percentile * strength / np.sqrt(comparison.probabilities.size)
+        near = np.maximum(self.meanings @ self._meanings(comparison.right).T, 0) ** 2
+        names = (near.max(axis=0).mean() + near.max(axis=1).mean()) / 2
+        [score] = self.promise(columns, comparison.right.topic[None]) + self.weights[-1] * names
+        if columns < MIN_COLUMNS[self.matcher.method] and score < MIN_SCORE:
+            return None
+        return Unionability(round(float(score), 6), sorted(pairs[:c]))
+
+    def promise(self, columns: Array, topics: Array) -> Array:
+        """The part of the score that can be estimated without opening a table's profile."""
+        return (
+            self.weights[0] * columns
+            + compare_topics(self.query.topic, topics).clip(0, 1) @ self.weights[1:-1]
+        )
+
+    def _meanings(self, profile: Profile) -> Array:
+        return self.matcher.model.words.embed([name.words for name in read_names(profile.names)])
 
 
 def reference_distributions(chance: Iterable[Comparison]) -> Array:
@@ -60,10 +79,15 @@ def reference_distributions(chance: Iterable[Comparison]) -> Array:
 
 
 def _by_strength(comparison: Comparison) -> tuple[list[tuple[int, int]], Array]:
-    """The matches, best first, and for each c the geometric mean of the first c."""
-    pairs = sorted(
-        comparison.matched,
-        key=lambda p: (-comparison.probabilities[p], comparison.left.names[p[0]]),
-    )
+    """The matches, best first, and for each c the geometric mean of the first c.
+
+    Tables on one topic may have no sure match. Their best pair then stands for the alignment.
+    """
+    names, probabilities = (comparison.left.names, comparison.right.names), comparison.probabilities
+    best = np.argwhere(probabilities >= max(probabilities.max(), MIN_LONE_PAIR))
+    pairs = comparison.matched or [(i, j) for i, j in best.tolist()]
+    pairs = sorted(pairs, key=lambda p: (-probabilities[p], names[0][p[0]], names[1][p[1]]))[
+        : len(comparison.matched) or 1
+    ]
     logs = np.log([comparison.probabilities[pair] for pair in pairs])
     return pairs, np.exp(np.cumsum(logs) / np.arange(1, len(pairs) + 1))

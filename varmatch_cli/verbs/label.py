@@ -10,7 +10,7 @@ from varmatch_cli.tables.reading import Source
 from varmatch_cli.verbs.inputs import open_inputs
 from varmatch_cli.vocabulary import informative_name, variables, variables_named
 
-MIN_PROBABILITY = 0.5
+MIN_PROBABILITY = 0.55
 VOTERS = 10
 
 
