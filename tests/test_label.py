@@ -1,7 +1,7 @@
 import polars as pl
 
 import varmatch_cli as varmatch
-from tests.tables import JSON, lake, people, servers, unnamed, write
+from tests.tables import EXAMPLES, JSON, lake, people, servers, unnamed, write
 from varmatch_cli.model.loading import load_model
 
 
@@ -20,6 +20,11 @@ def test_columns_are_labelled_from_values_and_personal_ones_marked(cli):
         (None, False),
     ]
     assert "may still hold personal data" in cli("label", "t.csv").out
+
+
+def test_role_addresses_are_emails():
+    [*_, contact] = varmatch.label(EXAMPLES / "lake" / "sales" / "2024.csv").columns
+    assert (contact.label, contact.personal) == ("email", True)
 
 
 def test_anonymous_numbers_get_no_label():

@@ -3,7 +3,9 @@
 import csv
 import json
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
@@ -47,7 +49,7 @@ def show(result: Result, view_of: Callable[[Result], View], form: Format) -> Non
     else:
         for part in view.parts:
             if isinstance(part, str):
-                print(printable(part))
+                _print_line(part)
             else:
                 _print_grid(part)
 
@@ -57,6 +59,20 @@ def _spreadsheet_text(cell: object) -> object:
         return str(cell).lower() if isinstance(cell, bool) else cell
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
     return "'" * is_formula + printable(cell)
+
+
+def _print_line(line: str) -> None:
+    indent = " " * (len(line) - len(line.lstrip()) + 2)
+    width = shutil.get_terminal_size().columns
+    print(
+        textwrap.fill(
+            printable(line),
+            width,
+            subsequent_indent=indent,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    )
 
 
 def _print_grid(grid: Grid) -> None:

@@ -7,19 +7,28 @@ from varmatch_cli.matching.evidence import squared_distances
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import statistic
+from varmatch_cli.results import Label
+from varmatch_cli.vocabulary import variables
 
 SHARPNESS = 2.0
+MIN_PROBABILITY = 0.55
+MIN_PERSONAL = 0.3  # of all personal kinds together: a missed mark costs more than a needless one
 
 
 def label_points(profile: Profile) -> Array:
     """Where each column lies in the space of the prototypes. Names play no part."""
     sketches = profile.sketches
-    parts = [2 * unit(profile.h), 2 * unit(sketches["implied_name"]), 2 * sketches["statistics"]]
+    parts = [
+        2 * unit(profile.h),
+        2 * unit(sketches["implied_name"]),
+        2 * sketches["statistics"],
+        1.5 * unit(sketches["shapes"]),
+    ]
     return np.column_stack(parts).astype(np.float32)
 
 
-def nearest_labels(profile: Profile, model: Model) -> list[tuple[str, float]]:
-    """Each column's likeliest variable, and the share of all prototypes' weight that it has."""
+def nearest_labels(profile: Profile, model: Model) -> list[Label]:
+    """A variable's probability is its prototypes' share of the weight of them all."""
     labels = model.tables["labels"].tobytes().decode().split("\n")  # the first stands for "other"
     logits = -SHARPNESS * squared_distances(
         label_points(profile), model.tables["prototypes"].astype(np.float32)
@@ -32,7 +41,11 @@ def nearest_labels(profile: Profile, model: Model) -> list[tuple[str, float]]:
     )
     shares[:, 0] = 0
     shares[statistic(profile.sketches, "present") == 0] = 0
-    return [
-        (labels[best], round(float(row[best]), 6))
-        for row, best in zip(shares, shares.argmax(axis=1), strict=True)
-    ]
+    is_personal = np.array([name in variables() and variables()[name].personal for name in labels])
+    found = []
+    for name, row in zip(profile.names, shares, strict=True):
+        label = labels[row.argmax()] if row.max() >= MIN_PROBABILITY else None
+        found.append(
+            Label(name, label, round(float(row.max()), 6), bool(row @ is_personal >= MIN_PERSONAL))
+        )
+    return found

@@ -163,7 +163,9 @@ class _Run:
                 "families": np.union1d(families, self.base.tables["families"])
             }
         else:
-            prototypes = learn_prototypes(self.tables, model, self.steps, self.seed, self.workspace)
+            prototypes = learn_prototypes(
+                self.tables, model, 1 + self.steps // 3, self.seed, self.workspace
+            )
             arrays = self._references(model) | prototypes | {"families": np.unique(families)}
         save_arrays(arrays, self.workspace / TABLES_FILE)
 

@@ -50,7 +50,9 @@ def align(
         {column for _, column in comparison.matched},
     )
     alignment = Alignment(
-        matches=describe_matches(comparison, first.sample, second.sample, evidence),
+        matches=describe_matches(
+            comparison, first.sample, second.sample, evidence if explain else None
+        ),
         unmatched_left=[name for i, name in enumerate(first.table.names) if i not in rows],
         unmatched_right=[name for i, name in enumerate(second.table.names) if i not in columns],
         candidates=comparison.candidates() if candidates else [],
@@ -64,11 +66,12 @@ def align(
     if report is not None:
         from varmatch_cli.reports.alignments import Section, write_report
 
+        explained = describe_matches(comparison, first.sample, second.sample, evidence)
         title = f"{first.table.label} and {second.table.label}"
         write_report(
             Path(report),
             title,
-            [Section("", comparison, alignment.matches, first.sample, second.sample)],
+            [Section("", comparison, explained, first.sample, second.sample)],
         )
     return alignment
 

@@ -8,9 +8,8 @@ from varmatch_cli.options import Device, PathName, ReadOptions
 from varmatch_cli.results import ColumnHits, Label, Labels
 from varmatch_cli.tables.reading import Source
 from varmatch_cli.verbs.inputs import open_inputs
-from varmatch_cli.vocabulary import informative_name, variables, variables_named
+from varmatch_cli.vocabulary import informative_name, variables_named
 
-MIN_PROBABILITY = 0.55
 VOTERS = 10
 
 
@@ -25,14 +24,7 @@ def label(
 ) -> Labels:
     """Label each column from its values: with a known variable, or with a name from `repo`."""
     loaded, [own] = open_inputs([table], [options], model, device)
-    labels = []
-    for name, (variable, probability) in zip(
-        own.table.names, nearest_labels(own.profile, loaded), strict=True
-    ):
-        if probability >= MIN_PROBABILITY and variable in variables():
-            labels.append(Label(name, variable, probability, variables()[variable].personal))
-        else:
-            labels.append(Label(name, None, probability, False))
+    labels = nearest_labels(own.profile, loaded)
     if repo is None:
         return Labels(labels)
     from varmatch_cli.index.store import Store
