@@ -16,7 +16,7 @@ from varmatch_cli.text import printable
 @click.command()
 @argument("folder")
 @p.output("The model folder to write.")
-@option("--steps", type=p.POSITIVE, metavar="N", help="Steps of the encoder and of the scorer.")
+@option("--steps", type=p.POSITIVE, metavar="N", help="Steps of the encoder.")
 @p.seed
 @p.choice("--preset", of=Preset, about="paper trains the encoders as published.")
 @p.choice("--number-input", of=NumberInput, about="How the encoder sees a number.")

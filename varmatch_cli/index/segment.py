@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -131,8 +132,11 @@ class Segment:
         )
 
     def verify(self) -> None:
-        for name in _CHECKED:
-            self._read(name)
+        """Through a mapping of its own, so that the pages it touches do not stay in memory."""
+        with suppress(FileNotFoundError):  # another process has merged it, and checked it then
+            mapped = Segment(self.path)
+            for name in _CHECKED:
+                mapped._read(name)
 
     def entries(self) -> Iterator[Entry]:
         """Those that are current."""

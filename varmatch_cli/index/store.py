@@ -181,11 +181,7 @@ class Store:
 
     def _compact(self, segments: list[Segment]) -> bool:
         """Merge small segments, and rewrite those that are largely out of date."""
-        stale = [s for s in segments if 1 - s.is_current.mean() > MAX_OUTDATED_SHARE]
-        small = [
-            s for s in segments if s.current_columns() < SEGMENT_COLUMNS / 2 and s not in stale
-        ]
-        waiting = stale + small * (len(small) > MAX_SMALL_SEGMENTS)
+        waiting = _worth_merging(segments)
         is_changed = bool(waiting)
         while waiting:
             merged: list[Path] = []
@@ -202,3 +198,9 @@ class Store:
             for path in merged:
                 path.unlink(missing_ok=True)
         return is_changed
+
+
+def _worth_merging(segments: list[Segment]) -> list[Segment]:
+    stale = [s for s in segments if 1 - s.is_current.mean() > MAX_OUTDATED_SHARE]
+    small = [s for s in segments if s.current_columns() < SEGMENT_COLUMNS / 2 and s not in stale]
+    return stale + small * (len(small) > MAX_SMALL_SEGMENTS)

@@ -25,7 +25,7 @@ class Config:
     commonness: bool = True  # whether there is a g
     values_per_column: int = 48
     min_probability: dict[str, float] = field(
-        default_factory=lambda: {"fused": 0.2, "embedding": 0.1}
+        default_factory=lambda: {"fused": 0.18, "embedding": 0.1}
     )
     checksums: dict[str, int] = field(default_factory=dict)  # CRC-32 of each file that is run
     version: int = FORMAT_VERSION

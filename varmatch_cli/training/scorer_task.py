@@ -24,6 +24,8 @@ PAIRS_A_BATCH = 5_000
 TABLES_A_BATCH = 40
 SHARE_UNNAMED = 0.5
 SHARE_NARROWED = 0.2
+EMBEDDING_NOISE = 0.25
+_NEARER = np.array([-0.7, 0.7, 0, 1])  # distance, embedding, commonness and implied names
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,11 @@ def _padded(examples: Sequence[Example], rng: Random) -> list[Array]:
             pairs[i, :, :, len(VALUE_EVIDENCE) :] = 0
             for side in rng.choice([[left, right]] * 4 + [[left], [right]]):
                 side[i, :, : len(NAME_TRAITS)] = 0
+        # The encoder knows generated columns far better than users', and must not be overtrusted.
+        noise = np.random.default_rng(rng.getrandbits(32)).normal(
+            0, rng.uniform(0, EMBEDDING_NOISE), pairs.shape[1:3]
+        )
+        pairs[i, :, :, :4] += (noise * pairs[i, :, :, 0].astype(bool))[..., None] * _NEARER
         if rng.random() < SHARE_NARROWED:
             for side, width in zip((real[i], real[i].T), e.truth.shape, strict=True):
                 side[rng.sample(range(width), width - round(width ** rng.random()))] = 0

@@ -38,10 +38,10 @@ SHARES = {
     "parts": 26,
     "survey": 8,
     "siblings": 10,
-    "namesakes": 14,
-    "borrowed": 20,
+    "namesakes": 18,
+    "borrowed": 26,
     "assembled": 24,
-    "unrelated": 16,
+    "unrelated": 30,
 }
 
 
@@ -139,7 +139,9 @@ class TablePairs:
             first, second = self._table(rng), rng.choice(self.tables)
             if first.family != second.family and not _shared_names(first, second):
                 break
-        return self._two_tables(first, second, rng)
+        pair = self._two_tables(first, second, rng)
+        # That both have some date or some name is no reason to join them.
+        return replace(pair, truth=0 * pair.truth) if (pair.truth == 1).sum() < 2 else pair
 
     def _two_tables(self, first: CorpusTable, second: CorpusTable, rng: Random) -> TablePair:
         sides = []

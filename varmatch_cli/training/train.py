@@ -39,7 +39,7 @@ ENCODER_RATES = {"default": 3e-3, "paper": 5e-4}
 SCORER_RATE = 4e-3
 FINE_TUNING_SLOWDOWN = 10
 # For each step of the encoder:
-SCORER_PAIRS = 4
+SCORER_PAIRS = 2
 HELD_OUT_FAMILIES = 5  # one in this many is kept from the encoder, for the scorer to learn on
 MIN_FAMILIES_TO_HOLD_OUT = 50
 REFERENCE_PAIRS = 2_000
@@ -190,7 +190,7 @@ class _Run:
             "scorer",
             scorer,
             task.loss,
-            self.steps,
+            1 + self.steps // 2,
             SCORER_RATE / self.slowdown,
             self.seed,
             self.workspace,
