@@ -111,6 +111,15 @@ def test_blank_lines_and_padding_are_no_rows_but_empty_records_are(cli):
     assert read_back("out.csv")["age"] == ["1", "", "2"] * 2
 
 
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_names_that_look_like_patterns_are_names(cli, suffix):
+    names = ["*", "^a.*$", 'say "x", twice', "two\nlines"]
+    write("a.csv", dict(zip(names, people().values(), strict=False)))
+    assert cli("stack", "a.csv", "a.csv", "--header", "-o", f"out.{suffix}").code == 0
+    stacked = read_back("out.csv") if suffix == "csv" else pl.read_parquet("out.parquet").to_dict()
+    assert list(stacked) == [*names, "source"] and list(stacked["*"]) == people()["birth_date"] * 2
+
+
 def test_outputs_never_replace_inputs_and_need_force(cli):
     before = write("a.csv", people(1)).read_bytes()
     write("b.csv", people(2))

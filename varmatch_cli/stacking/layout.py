@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from operator import itemgetter
+from itertools import chain
+
+import polars as pl
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.results import Match, StackedSource
 from varmatch_cli.stacking.mapping import Link
 from varmatch_cli.tables.table import Row, Table, fit, unused_name
-
-Cells = tuple[str | None, ...]  # None where a table lacks the column
 
 
 @dataclass
@@ -54,23 +54,30 @@ class Layout:
         # Spreadsheets and databases take `Source` and `source` for one name.
         return unused_name("source", {name.casefold() for name in self.columns})
 
-    def blocks(self) -> Iterator[list[Cells]]:
+    def blocks(self) -> Iterator[pl.DataFrame]:
+        """Text under the output's names; null where a table lacks the column."""
+        names = [*self.columns, self.source_column]
         for placement in self.placements:
             table, width = placement.table, len(placement.table.names)
-            position = {name: i for i, name in enumerate(table.names)}
             origin = {link.match.left: link.match.right for link in placement.links}
             origin |= {own: name for name, own in placement.kept_apart.items()}
-            arrange = itemgetter(
-                *(position[origin[name]] if name in origin else width for name in self.columns),
-                width + 1,
-            )
-            tail = (None, table.label.encode(errors="backslashreplace").decode())
-            for rows in _whole_rows(table):
+            source = pl.Series([table.label.encode(errors="backslashreplace").decode()])
+            for rows in filter(None, _whole_rows(table)):
+                cells = pl.Series(list(chain.from_iterable(rows)), dtype=pl.String)
+                columns = {name: cells.gather_every(width, i) for i, name in enumerate(table.names)}
                 for link in placement.links:
                     if link.convert:
-                        rows = _converted(rows, position[link.match.right], link, placement)
+                        columns[link.match.right] = _converted(
+                            columns[link.match.right], link, placement
+                        )
                 placement.rows += len(rows)
-                yield [arrange((*row, *tail)) for row in rows]
+                lacking = source.clear(len(rows))
+                arranged = [
+                    columns[origin[name]] if name in origin else lacking for name in self.columns
+                ]
+                yield pl.DataFrame(
+                    dict(zip(names, [*arranged, source.new_from_index(0, len(rows))], strict=True))
+                )
 
 
 def _whole_rows(table: Table) -> Iterator[list[Row]]:
@@ -99,13 +106,13 @@ def _whole_rows(table: Table) -> Iterator[list[Row]]:
         yield fit(rows, width)
 
 
-def _converted(rows: list[Row], column: int, link: Link, placement: Placement) -> list[Row]:
+def _converted(cells: pl.Series, link: Link, placement: Placement) -> pl.Series:
     assert link.convert
-    converted: list[Row] = []
-    for number, row in enumerate(rows, placement.rows + 1):
+    converted = []
+    for number, cell in enumerate(cells.to_list(), placement.rows + 1):
         try:
-            converted.append([*row[:column], link.convert(row[column]), *row[column + 1 :]])
+            converted.append(link.convert(cell))
         except ValueError as error:
             where = f'{placement.table.label}, data row {number}, column "{link.match.right}"'
-            raise VarmatchError(f'{where}: cannot convert "{row[column][:80]}": {error}') from error
-    return converted
+            raise VarmatchError(f'{where}: cannot convert "{cell[:80]}": {error}') from error
+    return pl.Series(converted, dtype=pl.String)

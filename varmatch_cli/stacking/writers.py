@@ -1,6 +1,5 @@
 """Writing a stream of text rows as CSV, Parquet or a workbook."""
 
-import csv
 import tempfile
 from collections.abc import Callable, Iterable
 from itertools import chain
@@ -10,9 +9,8 @@ from typing import Any
 import polars as pl
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.stacking.layout import Cells
 
-Writer = Callable[[Path, list[str], Iterable[list[Cells]]], None]
+Writer = Callable[[Path, list[str], Iterable[pl.DataFrame]], None]
 
 EXCEL_LIMITS = {-1: "1,048,576 rows and 16,384 columns", -2: "32,767 characters a cell"}
 
@@ -29,29 +27,35 @@ def writer_for(output: Path) -> Writer:
     return writers[output.suffix.lower()]
 
 
-def _write_csv(path: Path, names: list[str], blocks: Iterable[list[Cells]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, "excel-tab" if path.suffix.lower() == ".tsv" else "excel")
-        writer.writerow(names)
-        for rows in blocks:
-            writer.writerows(rows)
+def _write_csv(path: Path, names: list[str], blocks: Iterable[pl.DataFrame]) -> None:
+    separator = "\t" if path.suffix.lower() == ".tsv" else ","
+    with path.open("wb") as file:
+        for number, block in enumerate(chain([_empty(names)], blocks)):
+            # polars would quote empty text, to tell it from null.
+            gaps_alike = block.select(pl.all().replace("", None))
+            file.write(
+                gaps_alike.write_csv(separator=separator, include_header=not number).encode()
+            )
 
 
-def _write_parquet(path: Path, names: list[str], blocks: Iterable[list[Cells]]) -> None:
+def _empty(names: list[str]) -> pl.DataFrame:
+    return pl.DataFrame(schema=dict.fromkeys(names, pl.String))
+
+
+def _write_parquet(path: Path, names: list[str], blocks: Iterable[pl.DataFrame]) -> None:
     """polars cannot append to a file, so each block is written alone and then streamed on."""
-    schema = dict.fromkeys(names, pl.String)
     with tempfile.TemporaryDirectory(prefix=path.stem, dir=path.parent) as folder:
         parts: list[Path] = []
         try:
-            for rows in chain([[]], blocks):
+            for block in chain([_empty(names)], blocks):
                 parts.append(Path(folder, f"{len(parts)}.parquet"))
-                pl.DataFrame(rows, schema, orient="row").write_parquet(parts[-1], compression="lz4")
+                block.write_parquet(parts[-1], compression="lz4")
             pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)
         except pl.exceptions.PolarsError as error:
             raise OSError(str(error)) from error
 
 
-def _write_excel(path: Path, names: list[str], blocks: Iterable[list[Cells]]) -> None:
+def _write_excel(path: Path, names: list[str], blocks: Iterable[pl.DataFrame]) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
@@ -59,7 +63,9 @@ def _write_excel(path: Path, names: list[str], blocks: Iterable[list[Cells]]) ->
         workbook = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for number, row in enumerate(chain([tuple(names)], chain.from_iterable(blocks))):
+        for number, row in enumerate(
+            chain([tuple(names)], chain.from_iterable(block.rows() for block in blocks))
+        ):
             for position, cell in enumerate(row):
                 if cell and (refusal := _write_text(sheet, number, position, cell)):
                     raise VarmatchError(
