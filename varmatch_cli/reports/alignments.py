@@ -88,7 +88,8 @@ def _distributions(values: Values, *columns: int) -> list[tuple[str, float, floa
         ordered = both[is_ordered[both]][np.argsort(values.number[both][is_ordered[both]])]
         numbers = values.number[ordered].clip(-1e300, 1e300)
         # Each range starts at a real value, which labels dates as well as numbers.
-        even = np.linspace(*np.quantile(numbers, [0.02, 0.98]), BARS + 1)[1:-1]
+        low, high = np.quantile(numbers, [0.02, 0.98])
+        even = np.linspace(low, high, BARS + 1)[1:-1]
         edges = ordered[np.unique(np.searchsorted(numbers, even).clip(max=len(numbers) - 1))]
         starts = values.text.gather(edges).to_list()
         labels = [f"under {starts[0]}", *(f"from {start}" for start in starts)]
