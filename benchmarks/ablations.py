@@ -30,12 +30,12 @@ PAIRS, STEPS = 6_000, 1_000
 PARTS = {
     "nothing": "",
     "embedding": "distance embedding commonness implied_names name_fits_most name_fits_least",
+    "rivals": "",
+    "dependencies": "",
     "value overlap": "jaccard containment frequency_cosine shared_mass shared_values covered "
     "hellinger close_shares",
     "text sketches": "tokens trigrams letters shapes words",
     "number sketches": "quantiles quantiles_by_spread medians spreads number_shape ranges",
-    "dependencies": "",
-    "rivals": "",
 }
 
 
@@ -107,7 +107,7 @@ def rows(suites, model):
             export_scorer(networks, folder)
             with no_two_opt if part == "dependencies" else nullcontext():
                 yield (
-                    f"short run without {part}",
+                    f"short run, without {part}" if part != "nothing" else "short run",
                     *scores(suites, profiles, Model.open(folder, model.config)),
                 )
 

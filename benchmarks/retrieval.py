@@ -58,7 +58,7 @@ def neighbours(suites, folder):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--queries", type=int, default=10)
+    options.add_argument("--queries", type=int, default=3)
     options.add_argument("--graph-of-lake", action="store_true")
     arguments = options.parse_args()
     suites = Suites(arguments.shared, arguments.work)
