@@ -28,6 +28,7 @@ class Column:
     cells: Sequence[str]
     kind: str  # n, d or t
     variable: str  # empty when unknown
+    is_reviewed: bool = False  # a person has said what it matches, if anything
 
 
 @dataclass

@@ -23,6 +23,8 @@ def add_mapping(path: Path, folder: Path, tables: list[CorpusTable], words: Word
     joined = right.family
     for table in tables:
         table.family = left.family if table.family == joined else table.family
+    for table in (left, right):
+        table.columns = [replace(column, is_reviewed=True) for column in table.columns]
     for link in mapping.links:
         i, j = left.sample.names.index(link.match.left), right.sample.names.index(link.match.right)
         name = informative_name(left.columns[i].name) or f"{path.stem} match {i}"
