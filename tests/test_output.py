@@ -86,8 +86,9 @@ def test_pages_are_self_contained_and_keep_text_as_text(cli, hostile):
 def test_the_report_puts_doubts_first(cli):
     write("a.csv", unnamed(people(1)))
     write("b.csv", unnamed(people(2) | {"again": people(3)["birth_date"]}, "V"))
-    cli("align", "a.csv", "b.csv", "--report", "r.html")
+    matches = cli("align", "a.csv", "b.csv", "--report", "r.html", *JSON).json["matches"]
     text = Page("r.html").text
+    assert "both hold dates" in text and not any(match["evidence"] for match in matches)
     places = [
         text.index(part)
         for part in ("Doubtful", "col0 = V", "Probabilities", "Confident", "female")

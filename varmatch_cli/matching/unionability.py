@@ -83,11 +83,14 @@ def _by_strength(comparison: Comparison) -> tuple[list[tuple[int, int]], Array]:
 
     Tables on one topic may have no sure match. Their best pair then stands for the alignment.
     """
-    names, probabilities = (comparison.left.names, comparison.right.names), comparison.probabilities
-    best = np.argwhere(probabilities >= max(probabilities.max(), MIN_LONE_PAIR))
-    pairs = comparison.matched or [(i, j) for i, j in best.tolist()]
-    pairs = sorted(pairs, key=lambda p: (-probabilities[p], names[0][p[0]], names[1][p[1]]))[
-        : len(comparison.matched) or 1
-    ]
-    logs = np.log([comparison.probabilities[pair] for pair in pairs])
+    probabilities = comparison.probabilities
+
+    def rank(pair: tuple[int, int]) -> tuple[float, str, str]:
+        found = comparison.pair(*pair)
+        return -found.probability, found.left, found.right
+
+    pairs = sorted(comparison.matched, key=rank)
+    if not pairs and (best := probabilities.max()) >= MIN_LONE_PAIR:
+        pairs = [min(((i, j) for i, j in np.argwhere(probabilities == best).tolist()), key=rank)]
+    logs = np.log([probabilities[pair] for pair in pairs])
     return pairs, np.exp(np.cumsum(logs) / np.arange(1, len(pairs) + 1))

@@ -1,5 +1,6 @@
 """Which columns of two tables are the same."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from varmatch_cli.files import check_output, check_page
@@ -49,10 +50,9 @@ def align(
         {row for row, _ in comparison.matched},
         {column for _, column in comparison.matched},
     )
+    matches = describe_matches(comparison, first.sample, second.sample, evidence)
     alignment = Alignment(
-        matches=describe_matches(
-            comparison, first.sample, second.sample, evidence if explain else None
-        ),
+        matches=matches if explain else [replace(match, evidence=[]) for match in matches],
         unmatched_left=[name for i, name in enumerate(first.table.names) if i not in rows],
         unmatched_right=[name for i, name in enumerate(second.table.names) if i not in columns],
         candidates=comparison.candidates() if candidates else [],
@@ -66,12 +66,11 @@ def align(
     if report is not None:
         from varmatch_cli.reports.alignments import Section, write_report
 
-        explained = describe_matches(comparison, first.sample, second.sample, evidence)
         title = f"{first.table.label} and {second.table.label}"
         write_report(
             Path(report),
             title,
-            [Section("", comparison, explained, first.sample, second.sample)],
+            [Section("", comparison, matches, first.sample, second.sample)],
         )
     return alignment
 
