@@ -10,21 +10,21 @@ from unittest import mock
 import torch
 
 from benchmarks.suites import Suites, mean_of_seven, parser, print_table
+from varmatch_cli.learning.corpus.tables import label_columns, read_corpus
+from varmatch_cli.learning.networks.bundle import Networks
+from varmatch_cli.learning.networks.export import export_scorer
+from varmatch_cli.learning.networks.scorer import PairScorer
+from varmatch_cli.learning.synthesis.table_pairs import TablePairs
+from varmatch_cli.learning.training.loop import fit
+from varmatch_cli.learning.training.scorer_task import ScorerTask, example, profiled
 from varmatch_cli.matching import alignment
 from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.model.features import NAME_TRAITS, PAIR_EVIDENCE, TRAITS
 from varmatch_cli.model.loading import load_model
 from varmatch_cli.model.model import Model
-from varmatch_cli.model.networks import Networks
-from varmatch_cli.model.scorer import PairScorer
 from varmatch_cli.profiling.profile import profile_tables
 from varmatch_cli.tables.reading import read
-from varmatch_cli.training.corpus import label_columns, read_corpus
-from varmatch_cli.training.export import export_scorer
-from varmatch_cli.training.loop import fit
-from varmatch_cli.training.scorer_task import ScorerTask, example, profiled
-from varmatch_cli.training.table_pairs import TablePairs
-from varmatch_cli.training.train import HELD_OUT_FAMILIES, SCORER_RATE
+from varmatch_cli.verbs.train import HELD_OUT_FAMILIES, SCORER_RATE
 
 PAIRS, STEPS = 6_000, 1_000
 PARTS = {

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 import polars as pl
 
+from varmatch_cli.learning.corpus.tables import as_sample, label_columns, read_corpus
+from varmatch_cli.learning.synthesis.sources import roughen, some_rows, take_rows
 from varmatch_cli.model.loading import load_model
-from varmatch_cli.training.corpus import as_sample, label_columns, read_corpus
-from varmatch_cli.training.sources import roughen, some_rows, take_rows
 
 WORDS = pl.Series(
     "amber birch cedar delta ember fjord grove harbour island juniper "

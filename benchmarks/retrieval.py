@@ -12,7 +12,7 @@ from benchmarks.suites import Suites, parser, print_table
 from varmatch_cli.index import graph, queries
 from varmatch_cli.index.neighbours import nearness
 from varmatch_cli.index.store import Store
-from varmatch_cli.verbs.inputs import open_inputs
+from varmatch_cli.profiling.opening import open_inputs
 
 
 def shortlist_recall(suites, lake, count):

@@ -15,7 +15,7 @@ import polars as pl
 import varmatch_cli as varmatch
 from benchmarks import made_tables
 from benchmarks.suites import Suites, parser, print_table
-from varmatch_cli.training.corpus import read_corpus
+from varmatch_cli.learning.corpus.tables import read_corpus
 
 VARMATCH = [str(Path(sys.executable).with_name("varmatch"))]
 COMA = Path(__file__).with_name("coma.py")

@@ -11,8 +11,8 @@ import torch
 
 from tests.servers import serve
 from tests.tables import JSON, VARMATCH, people, rows_of, servers, write
+from varmatch_cli.learning.networks.encoders import Branch
 from varmatch_cli.model.config import Config
-from varmatch_cli.model.encoders import Branch
 from varmatch_cli.model.loading import GPU_JOB_BYTES, bundled_folder, load_model, uses_cuda
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.profile import profile_tables

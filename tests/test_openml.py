@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.servers import serve
 from tests.tables import VARMATCH, people, read_back, rows_of
-from varmatch_cli.training.corpus import read_corpus
+from varmatch_cli.learning.corpus.tables import read_corpus
 
 NAMES = {1: "staff", 2: "staff_v2", 3: "broken", 4: "wages"}
 

@@ -133,7 +133,7 @@ def test_bad_usage_exits_2(cli):
         (["--help"], ["numpy", "polars", "onnxruntime", "torch"]),
         (
             ["align", "a.csv", "a.csv"],
-            ["torch", "pandas", "scipy", "varmatch_cli.training", "varmatch_cli.evaluation"],
+            ["torch", "pandas", "scipy", "varmatch_cli.learning"],
         ),
         (["union", "a.csv", "--repo", "lake"], ["torch", "pynndescent", "distributed"]),
     ],

@@ -9,9 +9,9 @@ from scipy.spatial import distance
 from sklearn.metrics import roc_auc_score
 
 from tests.tables import JSON, lake, people, servers, weather
-from varmatch_cli.evaluation import baselines, tasks
-from varmatch_cli.evaluation.distances import as_samples
 from varmatch_cli.index.segment import augmented
+from varmatch_cli.learning.evaluation import baselines, tasks
+from varmatch_cli.learning.evaluation.distances import as_samples
 from varmatch_cli.matching.evidence import embedding_probabilities
 from varmatch_cli.model.loading import load_model
 from varmatch_cli.profiling.profile import profile_tables

@@ -10,9 +10,9 @@ import pytest
 import varmatch_cli as varmatch
 from tests.tables import VARMATCH, lake, people, rows_of, servers, unnamed, weather, write
 from tests.test_models import embeddings
+from varmatch_cli.learning.corpus.labels import name_classes
 from varmatch_cli.model.loading import load_model
 from varmatch_cli.model.model import Model
-from varmatch_cli.training.labels import name_classes
 
 
 @pytest.fixture(autouse=True)

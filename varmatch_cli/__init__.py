@@ -26,14 +26,14 @@ from varmatch_cli.results import (
 )
 
 if TYPE_CHECKING:
-    from varmatch_cli.evaluation.evaluate import evaluate
-    from varmatch_cli.evaluation.variable_map import plot
-    from varmatch_cli.training.openml_corpus import download_openml
-    from varmatch_cli.training.train import train
+    from varmatch_cli.learning.corpus.openml import download_openml
     from varmatch_cli.verbs.align import align
+    from varmatch_cli.verbs.evaluate import evaluate
     from varmatch_cli.verbs.label import label
+    from varmatch_cli.verbs.plot import plot
     from varmatch_cli.verbs.repository import build_index, index_info, search, union
     from varmatch_cli.verbs.stack import stack
+    from varmatch_cli.verbs.train import train
 
 # A verb is imported when it is first used, so that each command loads only what it needs.
 _VERBS = {
@@ -41,10 +41,10 @@ _VERBS = {
     "stack": "verbs.stack",
     "label": "verbs.label",
     **dict.fromkeys(["union", "search", "build_index", "index_info"], "verbs.repository"),
-    "train": "training.train",
-    "download_openml": "training.openml_corpus",
-    "evaluate": "evaluation.evaluate",
-    "plot": "evaluation.variable_map",
+    "train": "verbs.train",
+    "download_openml": "learning.corpus.openml",
+    "evaluate": "verbs.evaluate",
+    "plot": "verbs.plot",
 }
 
 __all__ = [

@@ -10,10 +10,10 @@ from contextlib import suppress
 
 import click
 
-from varmatch_cli import progress
 from varmatch_cli.cli import model_commands, table_commands
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.text import printable
+from varmatch_cli.support import progress
+from varmatch_cli.support.printing import printable
 
 
 @click.group(commands=[*table_commands.COMMANDS, *model_commands.COMMANDS])

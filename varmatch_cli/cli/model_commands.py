@@ -10,7 +10,7 @@ from varmatch_cli.cli import parameters as p
 from varmatch_cli.cli import views
 from varmatch_cli.cli.output import Format, show
 from varmatch_cli.options import NumberInput, Preset
-from varmatch_cli.text import printable
+from varmatch_cli.support.printing import printable
 
 
 @click.command()

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from varmatch_cli.text import printable
+from varmatch_cli.support.printing import printable
 
 Format = Literal["table", "json", "csv"]
 Result = TypeVar("Result")

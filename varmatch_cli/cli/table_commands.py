@@ -10,6 +10,7 @@ import varmatch_cli as api
 from varmatch_cli.cli import parameters as p
 from varmatch_cli.cli import views
 from varmatch_cli.cli.output import Format, show
+from varmatch_cli.cli.stack_view import stacked_view
 
 
 @click.command()
@@ -59,7 +60,7 @@ def stack(form: Format, **arguments: Any) -> None:
     """
     if len(arguments["tables"]) < 2:
         raise click.UsageError("Give at least two tables.")
-    show(api.stack(**arguments), views.stacked_view, form)
+    show(api.stack(**arguments), stacked_view, form)
 
 
 @click.command()

@@ -9,10 +9,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.errors import require_extra
-from varmatch_cli.files import atomic_write
 from varmatch_cli.index.store import Snapshot
+from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.files import atomic_write
 
 DEGREE = 30
 NEIGHBOURS = 200

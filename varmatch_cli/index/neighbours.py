@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.index.segment import augmented
 from varmatch_cli.index.store import Snapshot
 from varmatch_cli.options import Neighbours
 from varmatch_cli.profiling.profile import Profile
+from varmatch_cli.support.arrays import Array
 
 COLUMNS_AT_ONCE = 64
 

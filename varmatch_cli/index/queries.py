@@ -6,8 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from varmatch_cli.arrays import Array
-from varmatch_cli.files import same_file
 from varmatch_cli.index.neighbours import nearness
 from varmatch_cli.index.store import Snapshot
 from varmatch_cli.matching.comparison import Comparison, Matcher
@@ -15,6 +13,8 @@ from varmatch_cli.matching.unionability import Judge
 from varmatch_cli.options import Neighbours
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.results import ColumnHits, Hit, UnionTable
+from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.files import same_file
 
 SHORTLIST = 150
 TABLES_AT_ONCE = 200

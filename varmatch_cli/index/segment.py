@@ -11,11 +11,11 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import SKETCH
 from varmatch_cli.profiling.topics import TOPIC
+from varmatch_cli.support.arrays import Array
 
 FORMAT_VERSION = 1
 _CHECKED = ("listing", "starts", "vectors", "topics", "records")

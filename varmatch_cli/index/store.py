@@ -17,13 +17,13 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.files import TEMPORARY_PREFIX, atomic_write
 from varmatch_cli.index.segment import FORMAT_VERSION, DamagedSegment, Entry, Segment, pack
 from varmatch_cli.index.workers import Stamps, plan_jobs, run_jobs
 from varmatch_cli.model.loading import ModelName, load_model
 from varmatch_cli.options import Device, PathName
-from varmatch_cli.progress import track
 from varmatch_cli.results import IndexInfo, Skipped
+from varmatch_cli.support.files import TEMPORARY_PREFIX, atomic_write
+from varmatch_cli.support.progress import track
 from varmatch_cli.tables.folder import scan
 
 Result = TypeVar("Result")

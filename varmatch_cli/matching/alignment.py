@@ -3,10 +3,10 @@
 import lap
 import numpy as np
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.profiling.dependencies import dependency_matrix
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import statistic
+from varmatch_cli.support.arrays import Array
 
 DEPENDENCY_WEIGHT = 10.0
 HALF_WEIGHT_ROWS = 500  # mutual information is mostly noise on short tables

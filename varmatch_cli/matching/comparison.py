@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.matching.alignment import align_columns
 from varmatch_cli.matching.scoring import score_pairs
@@ -13,6 +12,7 @@ from varmatch_cli.model.model import Model
 from varmatch_cli.options import Method
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.results import Pair
+from varmatch_cli.support.arrays import Array
 
 DIGITS = 6
 RIVAL_SHARE = 0.5  # of a match's probability, from which another pairing is a runner-up

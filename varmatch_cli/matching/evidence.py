@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varmatch_cli.arrays import Array, ranges, unit
 from varmatch_cli.matching.names import Name, compare_names, read_names
 from varmatch_cli.model.features import NAME_EVIDENCE, PAIR_EVIDENCE
 from varmatch_cli.model.words import WordTable
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import statistic
+from varmatch_cli.support.arrays import Array, ranges, unit
 
 
 @dataclass(frozen=True)

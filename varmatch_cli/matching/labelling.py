@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from varmatch_cli.arrays import Array, unit
+from varmatch_cli.lexicon.vocabulary import variables
 from varmatch_cli.matching.evidence import squared_distances
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import statistic
 from varmatch_cli.results import Label
-from varmatch_cli.vocabulary import variables
+from varmatch_cli.support.arrays import Array, unit
 
 SHARPNESS = 2.0
 MIN_PROBABILITY = 0.55

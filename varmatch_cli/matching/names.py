@@ -11,9 +11,9 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, JaroWinkler, LCSseq
 
-from varmatch_cli.arrays import Array, unit
+from varmatch_cli.lexicon.vocabulary import VAGUE_NAMES, informative_name, variables_named
 from varmatch_cli.model.words import Tokens, WordTable
-from varmatch_cli.vocabulary import VAGUE_NAMES, informative_name, variables_named
+from varmatch_cli.support.arrays import Array, unit
 
 _VOWELS = re.compile("[aeiouy]")
 _NON_DIGITS = re.compile(r"\D+")

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from varmatch_cli.arrays import Array, ranges
 from varmatch_cli.matching.evidence import Columns, embedding_probabilities, pair_evidence
 from varmatch_cli.model.features import PAIR_EVIDENCE
 from varmatch_cli.model.model import Model
@@ -12,6 +11,7 @@ from varmatch_cli.options import Method
 from varmatch_cli.profiling.dependencies import dependency_matrix
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import statistic
+from varmatch_cli.support.arrays import Array, ranges
 
 PAIRS_AT_ONCE = 160_000
 SMALL_TABLE_PAIRS_AT_ONCE = 20_000

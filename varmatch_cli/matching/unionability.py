@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.matching.comparison import Comparison, Matcher
 from varmatch_cli.matching.names import read_names
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.topics import compare_topics, has_names
+from varmatch_cli.support.arrays import Array
 
 MAX_C = 12  # larger alignments are compared with this size's reference, by geometric mean
 LEVELS = 101

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from varmatch_cli.arrays import Array
+from varmatch_cli.support.arrays import Array
 
 MAX_BYTES = 24
 _LENGTH_STEPS = (2, 4, 6, 8, 11, 15, 19, MAX_BYTES)

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.model.config import SCORER_FILE, TABLES_FILE, WEIGHTS_FILE, Config
 from varmatch_cli.model.inputs import ColumnBatch
 from varmatch_cli.model.onnx_runtime import Graph, OnnxBranch
 from varmatch_cli.model.words import WORD_WIDTH, WordTable
+from varmatch_cli.support.arrays import Array
 
 EMPTY_COMMONNESS = 12.0  # the g of a column without values: its p is nil for any partner
 
@@ -32,7 +32,7 @@ class Model:
             return cls(
                 folder, config, words, [OnnxBranch(folder, i) for i in range(config.branches)]
             )
-        from varmatch_cli.model.networks import Networks
+        from varmatch_cli.learning.networks.bundle import Networks
         from varmatch_cli.model.torch_runtime import TorchBranch
 
         networks = Networks.load(folder, config)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.model.inputs import ColumnBatch
+from varmatch_cli.support.arrays import Array
 
 VALUES_AT_ONCE = 1_024  # small enough to stay in the processor's cache
 MEMBERS_AT_ONCE = 4_096

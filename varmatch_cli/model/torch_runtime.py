@@ -5,10 +5,10 @@ import threading
 import numpy as np
 import torch
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.model.encoders import Branch
+from varmatch_cli.learning.networks.encoders import Branch
 from varmatch_cli.model.inputs import ColumnBatch
+from varmatch_cli.support.arrays import Array
 
 COLUMNS_AT_ONCE = 8_192
 

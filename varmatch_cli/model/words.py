@@ -9,8 +9,8 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from varmatch_cli.arrays import Array, unit
 from varmatch_cli.model.config import VOCABULARY_FILE, WORDS_FILE
+from varmatch_cli.support.arrays import Array, unit
 
 WORD_WIDTH = 128
 MAX_TOKENS = 24

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from varmatch_cli.spellings import MISSING, MONTHS
+from varmatch_cli.lexicon.spellings import MISSING, MONTHS
 
 MAX_CHARACTERS = 300
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from varmatch_cli.arrays import Array, rank_within
 from varmatch_cli.model.features import STATISTICS
 from varmatch_cli.profiling.sketches import DEPENDENT_COLUMNS
 from varmatch_cli.profiling.values import Values
+from varmatch_cli.support.arrays import Array, rank_within
 
 BINS = 9  # the last holds missing cells
 _BYTE_SCALE = 170  # the root of a mutual information on 9 bins is under 1.5

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from varmatch_cli.arrays import Array, quantize
+from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.dependencies import record_dependencies
 from varmatch_cli.profiling.sketches import drawn_tokens, sketch
 from varmatch_cli.profiling.topics import TOPIC, record_subjects
+from varmatch_cli.profiling.value_views import view_values
 from varmatch_cli.profiling.values import distinct_values
-from varmatch_cli.profiling.views import view_values
+from varmatch_cli.support.arrays import Array, quantize
 from varmatch_cli.tables.table import Sample
-from varmatch_cli.vocabulary import informative_name
 
 BATCH_CELLS = 400_000
 BATCH_COLUMNS = 2_000

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from varmatch_cli.arrays import Array, quantize, ranges, scramble
 from varmatch_cli.model.features import STATISTICS
 from varmatch_cli.model.inputs import MAX_BYTES, magnitude
 from varmatch_cli.model.words import WORD_WIDTH, WordTable
 from varmatch_cli.profiling.cells import Kind
+from varmatch_cli.profiling.value_views import Views
 from varmatch_cli.profiling.values import Values
-from varmatch_cli.profiling.views import Views
+from varmatch_cli.support.arrays import Array, quantize, ranges, scramble
 
 HASHES = 96
 BANDS = 16

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from varmatch_cli.arrays import Array, quantize, rank_within, unit
 from varmatch_cli.model.words import WORD_WIDTH, WordTable
+from varmatch_cli.support.arrays import Array, quantize, rank_within, unit
 
 
 def _subject(tokens: int) -> np.dtype:

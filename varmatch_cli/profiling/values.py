@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from varmatch_cli.arrays import Array, rank_within, scramble
 from varmatch_cli.profiling.cells import read_cells
+from varmatch_cli.support.arrays import Array, rank_within, scramble
 from varmatch_cli.tables.table import Sample
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from varmatch_cli.arrays import Array
 from varmatch_cli.matching.comparison import Comparison
 from varmatch_cli.profiling.cells import Kind
 from varmatch_cli.profiling.values import Values, distinct_values
 from varmatch_cli.reports.page import escape, write_page
 from varmatch_cli.results import Match
+from varmatch_cli.support.arrays import Array
 from varmatch_cli.tables.table import Sample
 
 BARS = 8

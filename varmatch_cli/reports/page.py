@@ -4,8 +4,8 @@ import html
 from collections.abc import Iterable
 from pathlib import Path
 
-from varmatch_cli.files import atomic_write
-from varmatch_cli.text import printable, shortened
+from varmatch_cli.support.files import atomic_write
+from varmatch_cli.support.printing import printable, shortened
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 

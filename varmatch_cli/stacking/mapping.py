@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from varmatch_cli.cleaning.conversions import Converter, converter
 from varmatch_cli.errors import VarmatchError, unknown_column
-from varmatch_cli.files import atomic_write
 from varmatch_cli.results import Alignment, Match
-from varmatch_cli.stacking.conversions import Converter, converter
+from varmatch_cli.support.files import atomic_write
 
 FORMAT_VERSION = 1
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from operator import eq
 
-from varmatch_cli.spellings import MISSING
+from varmatch_cli.lexicon.spellings import MISSING
+from varmatch_cli.lexicon.vocabulary import VAGUE_NAMES, normal_name, variables_named
 from varmatch_cli.tables.table import Row, check_width, distinct_names
-from varmatch_cli.vocabulary import VAGUE_NAMES, normal_name, variables_named
 
 LAYOUT_ROWS = 2_000  # the rows that decide how wide a table is
 ROWS_JUDGED = 40

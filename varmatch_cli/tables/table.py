@@ -7,9 +7,9 @@ from operator import itemgetter
 
 import numpy as np
 
-from varmatch_cli.arrays import scramble
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.spellings import MISSING
+from varmatch_cli.lexicon.spellings import MISSING
+from varmatch_cli.support.arrays import scramble
 
 Row = Sequence[str]
 

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
-from varmatch_cli.files import check_output, check_page
-from varmatch_cli.matching.comparison import Comparison, Matcher
+from varmatch_cli.matching.comparison import Matcher
+from varmatch_cli.matching.description import describe_matches
 from varmatch_cli.matching.explanation import explain as explain_matches
 from varmatch_cli.model.loading import ModelName
 from varmatch_cli.options import Device, Method, PathName, ReadOptions
-from varmatch_cli.results import Alignment, Match
-from varmatch_cli.stacking.proposals import propose
+from varmatch_cli.profiling.opening import open_inputs
+from varmatch_cli.results import Alignment
+from varmatch_cli.support.files import check_output, check_page
 from varmatch_cli.tables.reading import Source, path_of
 from varmatch_cli.tables.table import Sample
-from varmatch_cli.verbs.inputs import open_inputs
 
 EXAMPLES = 3
 
@@ -73,20 +73,6 @@ def align(
             [Section("", comparison, matches, first.sample, second.sample)],
         )
     return alignment
-
-
-def describe_matches(
-    comparison: Comparison, left: Sample, right: Sample, evidence: list[list[str]] | None = None
-) -> list[Match]:
-    return [
-        Match(
-            **vars(comparison.pair(row, column)),
-            runner_up=comparison.runner_up(row, column),
-            conversion=propose(left, row, right, column),
-            evidence=evidence[number] if evidence else [],
-        )
-        for number, (row, column) in enumerate(comparison.matched)
-    ]
 
 
 def _examples(sample: Sample) -> dict[str, list[str]]:

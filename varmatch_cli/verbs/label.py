@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
+from varmatch_cli.lexicon.vocabulary import informative_name, variables_named
 from varmatch_cli.matching.labelling import nearest_labels
 from varmatch_cli.model.loading import ModelName
 from varmatch_cli.options import Device, PathName, ReadOptions
+from varmatch_cli.profiling.opening import open_inputs
 from varmatch_cli.results import ColumnHits, Label, Labels
 from varmatch_cli.tables.reading import Source
-from varmatch_cli.verbs.inputs import open_inputs
-from varmatch_cli.vocabulary import informative_name, variables_named
 
 VOTERS = 10
 

@@ -4,15 +4,15 @@ import logging
 from pathlib import Path
 
 from varmatch_cli.errors import VarmatchError, unknown_column
-from varmatch_cli.files import check_page
 from varmatch_cli.index.queries import Query
 from varmatch_cli.index.store import Snapshot, Store
 from varmatch_cli.matching.comparison import Comparison, Matcher
 from varmatch_cli.model.loading import ModelName
 from varmatch_cli.options import Device, Method, Neighbours, PathName, ReadOptions
+from varmatch_cli.profiling.opening import Input, open_inputs
 from varmatch_cli.results import IndexInfo, Ranking, SearchResult, Skipped, UnionTable
+from varmatch_cli.support.files import check_page
 from varmatch_cli.tables.reading import Source, path_of, read_file
-from varmatch_cli.verbs.inputs import Input, open_inputs
 
 SKIPPED_NAMED = 20
 
@@ -139,9 +139,9 @@ def _report(
     found: list[tuple[UnionTable, Comparison]],
     matcher: Matcher,
 ) -> None:
+    from varmatch_cli.matching.description import describe_matches
     from varmatch_cli.matching.explanation import explain
     from varmatch_cli.reports.alignments import Section, write_report
-    from varmatch_cli.verbs.align import describe_matches
 
     def section(table: UnionTable, comparison: Comparison) -> Section:
         # The index holds no cells, so the page's values come from the files.

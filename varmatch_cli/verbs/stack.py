@@ -6,19 +6,19 @@ from os import PathLike
 from pathlib import Path
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.files import atomic_write, check_output
+from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.matching.comparison import Matcher
+from varmatch_cli.matching.description import describe_matches
 from varmatch_cli.model.loading import ModelName
 from varmatch_cli.options import Device, PathName, ReadOptions
+from varmatch_cli.profiling.opening import Input, open_inputs
 from varmatch_cli.results import Match, Stacked
 from varmatch_cli.stacking.layout import Layout, Placement
 from varmatch_cli.stacking.mapping import Link, load_mapping
 from varmatch_cli.stacking.writers import writer_for
+from varmatch_cli.support.files import atomic_write, check_output
 from varmatch_cli.tables.reading import Source, path_of, read_all
 from varmatch_cli.tables.table import Table
-from varmatch_cli.verbs.align import describe_matches
-from varmatch_cli.verbs.inputs import Input, open_inputs
-from varmatch_cli.vocabulary import informative_name
 
 
 def stack(

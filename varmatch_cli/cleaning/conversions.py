@@ -1,0 +1,85 @@
+"""Rewriting cells as a mapping says. A cell that a conversion cannot handle raises ValueError."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from decimal import Context, Decimal
+from functools import lru_cache
+from typing import Any
+
+from varmatch_cli.lexicon.spellings import MISSING
+
+Converter = Callable[[str], str]
+
+_EXACT = Context(prec=200)
+# The digits, for each decimal mark. Thousands marks must come in their right places.
+NUMBER_PATTERNS = {
+    mark: re.compile(
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’\xa0\u202f]\d{{3}})+|\d+)"
+        rf"(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+def _read_number(cell: str, mark: str) -> Decimal:
+    if len(cell) > 100 or not NUMBER_PATTERNS[mark].fullmatch(cell):
+        raise ValueError(f'it is not a number with the decimal mark "{mark}"')
+    return Decimal(re.sub(rf"[^-+\deE{mark}]", "", cell).replace(",", "."))
+
+
+def converter(kind: str, settings: Mapping[str, Any]) -> Converter:
+    """Raises KeyError, TypeError or ValueError for settings that make no sense."""
+    convert = {"date": _date, "number": _number, "values": _values}[kind](settings)
+    listed = settings["map"] if kind == "values" else {}
+
+    @lru_cache(maxsize=1 << 16)
+    def keeping_gaps(cell: str) -> str:
+        value = cell.strip()
+        return cell if value.lower() in MISSING and value not in listed else convert(value)
+
+    return keeping_gaps
+
+
+def _date(settings: Mapping[str, Any]) -> Converter:
+    source, target = settings["from"], settings["to"]
+    if not ("%" in source and "%" in target):
+        raise ValueError("a date format is written like %d.%m.%Y")
+
+    def convert(cell: str) -> str:
+        try:
+            return datetime.strptime(cell, source).strftime(target)
+        except (ValueError, re.error):
+            raise ValueError(f"it is not a date of the form {source}") from None
+
+    return convert
+
+
+def _number(settings: Mapping[str, Any]) -> Converter:
+    source, target = (settings.get(key, ".") for key in ("from_decimal", "to_decimal"))
+    if not {source, target} <= NUMBER_PATTERNS.keys():
+        raise ValueError('a decimal mark is "." or ","')
+    factor, offset = (
+        Decimal(repr(float(settings.get(key, usual)))).normalize()
+        for key, usual in (("factor", 1), ("offset", 0))
+    )
+    places = settings.get("decimals")
+    form = "f" if places is None else f".{abs(int(places))}f"
+
+    def convert(cell: str) -> str:
+        number = _EXACT.fma(_read_number(cell, source), factor, offset)
+        return format(number, form).replace(".", target)
+
+    return convert
+
+
+def _values(settings: Mapping[str, Any]) -> Converter:
+    mapping = dict(settings["map"])
+
+    def convert(cell: str) -> str:
+        value = mapping.get(cell)
+        if not (isinstance(value, str) and value):
+            raise ValueError("the value map gives no text for it")
+        return value
+
+    return convert

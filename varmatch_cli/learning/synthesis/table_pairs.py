@@ -1,0 +1,233 @@
+"""Pairs of tables whose true matches are known, for the pair scorer to learn from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from varmatch_cli.learning.corpus.tables import CorpusTable, by_family
+from varmatch_cli.learning.synthesis.generated import KIN, SUBJECTS
+from varmatch_cli.learning.synthesis.pair_noise import (
+    TablePair,
+    as_standard,
+    renamed,
+    with_false_friends,
+    with_faults,
+    with_strangers,
+    with_twins,
+)
+from varmatch_cli.learning.synthesis.pair_truth import UNKNOWN, equal, truth_by_name, with_kin
+from varmatch_cli.learning.synthesis.respelling import other_script
+from varmatch_cli.learning.synthesis.sources import (
+    ColumnBank,
+    repeat_few,
+    roughen,
+    row_count,
+    some_rows,
+    split_rows,
+    take_rows,
+)
+from varmatch_cli.learning.synthesis.surveys import survey
+from varmatch_cli.lexicon.vocabulary import informative_name
+
+MAX_WIDTH = 60
+
+SHARES = {
+    "parts": 26,
+    "survey": 8,
+    "siblings": 10,
+    "namesakes": 18,
+    "borrowed": 26,
+    "assembled": 24,
+    "unrelated": 30,
+}
+
+
+class TablePairs:
+    """Draws pairs in which at least one table is among those that the encoder has not seen."""
+
+    def __init__(self, unseen: Sequence[CorpusTable], tables: Sequence[CorpusTable]) -> None:
+        self.unseen, self.tables = unseen, tables
+        self.unseen_families, self.families = list(by_family(unseen).values()), by_family(tables)
+        self.bank = ColumnBank(tables)
+        self.names = [column.name for table in tables for column in table.columns]
+        self.holders = defaultdict(list)
+        for table in tables:
+            for variable in dict.fromkeys(column.variable for column in table.columns):
+                self.holders[variable].append(table)
+
+    def draw(self, rng: Random) -> TablePair:
+        [kind] = rng.choices(list(SHARES), list(SHARES.values()))
+        pair: TablePair = getattr(self, f"_{kind}")(rng)
+        crowd = rng.random()
+        if kind != "unrelated" and rng.random() < 0.12:
+            pair = with_twins(pair, rng)
+        if crowd < 0.06 and kind != "survey":
+            pair = as_standard(pair, self.tables, rng)
+        elif kind != "unrelated":
+            for _ in "ab":
+                if crowd < 0.24:
+                    pair = with_strangers(pair, self.tables, rng.randint(1, 12), rng)
+                pair = replace(pair, right=with_faults(pair.right, rng)).swapped()
+        if kind == "parts" and rng.random() < 0.08:
+            script = other_script(rng)
+            pair = TablePair([*map(script, pair.left)], [*map(script, pair.right)], pair.truth)
+        pair = renamed(pair, self.names, rng)
+        return with_false_friends(pair, self.tables, rng) if rng.random() < 0.2 else pair
+
+    def _table(self, rng: Random) -> CorpusTable:
+        return rng.choice(rng.choice(self.unseen_families) if rng.random() < 0.6 else self.unseen)
+
+    def _parts(self, rng: Random) -> TablePair:
+        """Different rows of one table, with columns of their own on each side."""
+        columns = max((self._table(rng).columns for _ in range(rng.choice([1, 2, 4]))), key=len)
+        columns = rng.sample(columns, min(len(columns), MAX_WIDTH))
+        parts = split_rows(columns, rng)
+        if rng.random() < 0.12:
+            parts = parts[0], sorted(parts[1] + parts[0][:: rng.randint(1, 4)])
+        count = row_count(rng)
+        kept = rng.choice([(1, 1), (1, 1), (1, 0.6), (0.9, 0.9), (0.7, 0.7), (0.5, 0.5), (0.25, 1)])
+        sides, places = [], []
+        for part, share in zip(parts, kept, strict=True):
+            place = [i for i in range(len(columns)) if rng.random() < share] or [0]
+            rows = some_rows(part, count if rng.random() < 0.6 else row_count(rng), rng)
+            sides.append(roughen(take_rows([columns[i] for i in place], rows), rng))
+            places.append(place)
+        return TablePair(sides[0], sides[1], np.equal.outer(*places).astype(np.int8))
+
+    def _survey(self, rng: Random) -> TablePair:
+        names = rng.choices(self.names, k=rng.choice([5, 10, 10, 16, 16, 24, 24, 40, 90]))
+        left, right = survey(names, rng)
+        share = rng.choice([1, 1, 1, 0.8, 0.6])
+        kept = [[i for i in range(len(names)) if rng.random() < share] or [0] for _ in "ab"]
+        truth = np.equal.outer(*kept).astype(np.int8)
+        return TablePair([left[i] for i in kept[0]], [right[i] for i in kept[1]], truth)
+
+    def _siblings(self, rng: Random) -> TablePair:
+        for _ in range(20):
+            first = self._table(rng)
+            second = rng.choice(self.families[first.family])
+            if second is not first and _shared_names(first, second):
+                return self._two_tables(first, second, rng)
+        return self._parts(rng)
+
+    def _namesakes(self, rng: Random) -> TablePair:
+        """Tables of different families that share some variables."""
+        for _ in range(20):
+            first = self._table(rng)
+            own = dict.fromkeys(column.variable for column in first.columns if column.variable)
+            found = {
+                id(t): t
+                for label in own
+                for t in _some(self.holders[label], rng)
+                if t.family != first.family
+            }
+            shared = Counter(
+                {key: len(own.keys() & {c.variable for c in t.columns}) for key, t in found.items()}
+            )
+            best = [
+                key for key, count in shared.most_common(4) if count > 1 and 3 * count > len(own)
+            ]
+            if best:
+                return self._two_tables(first, found[rng.choice(best)], rng)
+        return self._parts(rng)
+
+    def _unrelated(self, rng: Random) -> TablePair:
+        for _ in range(20):
+            first, second = self._table(rng), rng.choice(self.tables)
+            if first.family != second.family and not _shared_names(first, second):
+                break
+        pair = self._two_tables(first, second, rng)
+        # That both have some date or some name is no reason to join them.
+        return replace(pair, truth=0 * pair.truth) if (pair.truth == 1).sum() < 2 else pair
+
+    def _two_tables(self, first: CorpusTable, second: CorpusTable, rng: Random) -> TablePair:
+        sides = []
+        for table in (first, second):
+            rows = some_rows(range(len(table.sample.rows)), 3 * row_count(rng), rng)
+            columns = take_rows(table.columns[:MAX_WIDTH], rows)
+            sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
+        return TablePair(sides[0], sides[1], truth_by_name(*sides))
+
+    def _assembled(self, rng: Random) -> TablePair:
+        """Two sources on one subject, or on two subjects that have only the usual in common."""
+        subject, sides = self._subject(rng), []
+        for _ in "ab":
+            share, rows, constants = (
+                rng.choice([0.4, 0.6, 0.8, 1]),
+                min(row_count(rng), 100),
+                rng.choice([0, 0, 0.15, 0.5]),
+            )
+            labels = [label for label in subject if rng.random() < share] or subject[:1]
+            labels = [self._or_kin(label, rng) for label in labels]
+            extra = rng.choice([*SUBJECTS, self.bank.shared or subject])
+            labels += [
+                label
+                for label in rng.choices(extra, k=rng.choice([0, 0, 2, 5]))
+                if self.bank.holds(label)
+            ]
+            publisher = self.bank.publisher(rng)
+            columns = [self.bank.column(label, rows, publisher) for label in dict.fromkeys(labels)]
+            columns = [
+                repeat_few(column, rng) if rng.random() < constants else column
+                for column in columns
+            ]
+            sides.append(roughen(columns, rng) if rng.random() < 0.3 else columns)
+            subject = self._subject(rng) if rng.random() < 0.3 else subject
+        left, right = sides
+        return TablePair(
+            left, right, with_kin(equal(left, right, lambda c: c.variable), left, right)
+        )
+
+    def _borrowed(self, rng: Random) -> TablePair:
+        """A real table, and one put together from other families' columns of its variables."""
+        for _ in range(40):
+            table = self._table(rng)
+            held = [
+                label
+                for label in dict.fromkeys(c.variable for c in table.columns)
+                if self.bank.holds(label)
+            ]
+            if len(held) > max(1, len(table.columns) / 5):
+                break
+        else:
+            return self._parts(rng)
+        rows, publisher, share = (
+            min(row_count(rng), 100),
+            self.bank.publisher(rng),
+            rng.choice([0.6, 1, 1]),
+        )
+        labels = [label for label in held if rng.random() < share] or held[:1]
+        labels = [self._or_kin(label, rng) for label in labels]
+        labels += rng.choices(self.bank.shared or held, k=rng.choice([0, 1, 3, 8]))
+        right = [
+            self.bank.column(label, rows, publisher, table.family)
+            for label in dict.fromkeys(labels)
+        ]
+        left = take_rows(
+            table.columns[:MAX_WIDTH],
+            some_rows(range(len(table.sample.rows)), 3 * row_count(rng), rng),
+        )
+        same = equal(left, right, lambda column: column.variable)
+        is_only = same.sum(axis=0) == 1
+        truth = np.where(same & ~is_only, UNKNOWN, with_kin(same, left, right)).astype(np.int8)
+        return TablePair(left, roughen(right, rng), truth)
+
+    def _subject(self, rng: Random) -> list[str]:
+        labels = [label for label in rng.choice(SUBJECTS) if self.bank.holds(label)]
+        return rng.sample(labels, rng.randint(min(4, len(labels)), len(labels)))
+
+    def _or_kin(self, label: str, rng: Random) -> str:
+        kin = [other for other in KIN if KIN[other] == KIN.get(label) and self.bank.holds(other)]
+        return rng.choice(kin[:2] + kin) if kin and rng.random() < 0.2 else label
+
+
+def _some(tables: list[CorpusTable], rng: Random) -> list[CorpusTable]:
+    return rng.sample(tables, min(len(tables), 25))
+
+
+def _shared_names(first: CorpusTable, second: CorpusTable) -> set[str]:
+    left, right = ({informative_name(column.name) for column in t.columns} for t in (first, second))
+    return left & right - {""}
