@@ -20,3 +20,4 @@ class ReadOptions:
     separator: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header_row: int | None = None  # counted from 1

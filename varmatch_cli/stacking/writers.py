@@ -9,10 +9,24 @@ from typing import Any
 import polars as pl
 
 from varmatch_cli.errors import VarmatchError
+from varmatch_cli.tables.as_text import as_text
 
 Writer = Callable[[Path, list[str], Iterable[pl.DataFrame]], None]
 
 EXCEL_LIMITS = {-1: "1,048,576 rows and 16,384 columns", -2: "32,767 characters a cell"}
+
+
+def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
+    """Write frames whose columns have the schema's order and types, under the schema's names."""
+    names = schema.names()
+    renamed = (as_text(frame) for frame in frames)
+    writer_for(path)(
+        path, names, (f.rename(dict(zip(f.columns, names, strict=True))) for f in renamed)
+    )
+
+
+def check_format(output: Path) -> None:
+    writer_for(output)
 
 
 def writer_for(output: Path) -> Writer:

@@ -11,7 +11,7 @@ from itertools import islice
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.tables.header import LAYOUT_ROWS, find_layout
-from varmatch_cli.tables.table import Chunk, Row, Table
+from varmatch_cli.tables.table import Chunk, Row, Table, distinct_names
 from varmatch_cli.tables.text import TextFile
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # first wins a tie
@@ -47,7 +47,8 @@ def read_delimited(text: TextFile, options: ReadOptions) -> Table:
         notes.insert(0, f"separated by {SEPARATORS.get(separator, separator)}")
     if not options.encoding and text.encoding != "utf-8":
         notes.insert(0, f"read as {text.encoding}")
-    return Table(text.label, layout.names, data_chunks, notes)
+    has_header = layout.names != distinct_names([""] * len(layout.names))
+    return Table(text.label, layout.names, data_chunks, notes, None, has_header, options)
 
 
 _ONE_COLUMN = "\0"  # text files hold no NUL, so it splits nothing

@@ -68,6 +68,32 @@ def read_all(sources: Sequence[Source], options: Sequence[ReadOptions | None]) -
     return [read(source, each) for source, each in zip(sources, options, strict=True)]
 
 
+def read_each(
+    sources: Sequence[Source],
+    options: Sequence[ReadOptions | None],
+    labels: Sequence[str | None] | None = None,
+) -> list[Table | VarmatchError]:
+    """Open the inputs of one run. One that cannot be opened gives its error in its place."""
+    opened: list[Table | VarmatchError] = []
+    for source, each, label in zip(sources, options, labels or [None] * len(sources), strict=True):
+        try:
+            table = read(source, each)
+            object.__setattr__(table, "label", label or table.label)
+            opened.append(table)
+        except VarmatchError as error:
+            opened.append(error)
+    return opened
+
+
+def sheets_of(path: Path) -> list[str | None]:
+    """The visible sheets of a workbook. Any other file is one table, without a sheet."""
+    if format_of(path.name) != "excel":
+        return [None]
+    from varmatch_cli.tables.excel import sheet_names
+
+    return [*sheet_names(path, str(path))]
+
+
 def read_file(path: Path, label: str, options: ReadOptions) -> Table:
     kind = "json lines" if path.suffix.lower() == ".json" else format_of(path.name)
     if kind == "parquet":

@@ -6,9 +6,11 @@ from itertools import compress, islice
 from operator import itemgetter
 
 import numpy as np
+import polars as pl
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.lexicon.spellings import MISSING
+from varmatch_cli.options import ReadOptions
 from varmatch_cli.support.arrays import scramble
 
 Row = Sequence[str]
@@ -17,6 +19,24 @@ MAX_COLUMNS = 5_000
 BLOCK_CELLS = 400_000
 SAMPLE_ROWS = 5_000
 SAMPLE_CELLS = 4_000_000
+
+
+class EmptyFileError(VarmatchError):
+    """A file that is readable, but has neither names nor rows."""
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A line above or below a table that is no part of it."""
+
+    line: int  # counted from 1; in a workbook, the row
+    text: str
+    reason: str
+
+
+def column_key(position: int) -> str:
+    """A column's name inside frames. polars would take a user's `*` or `^a$` for a pattern."""
+    return str(position)
 
 
 @dataclass(frozen=True)
@@ -54,6 +74,24 @@ class Table:
     chunks: Callable[[], Iterator[Chunk]]
     notes: list[str] = field(default_factory=list)  # what the reader had to assume
     sheet: str | None = None
+    has_header: bool = True
+    options: ReadOptions = ReadOptions()
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({column_key(i): pl.String for i in range(len(self.names))})
+
+    @property
+    def has_rows(self) -> bool:
+        return next(self.frames(), None) is not None
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        width = len(self.names)
+        for block in self.blocks():
+            rows = [row for row in block if width == 1 or len(row) > 1 or "".join(row).strip()]
+            if rows:
+                yield pl.DataFrame(fit(rows, width), self.schema, orient="row")
 
     def __post_init__(self) -> None:
         check_width(self.label, len(self.names))
@@ -94,7 +132,7 @@ def fit(rows: list[Row], width: int) -> list[Row]:
 
 def check_width(label: str, width: int) -> None:
     if not width:
-        raise VarmatchError(f"{label}: is empty")
+        raise EmptyFileError(f"{label}: is empty")
     if width > MAX_COLUMNS:
         raise VarmatchError(f"{label}: has {width:,} columns; the limit is {MAX_COLUMNS:,}")
 
