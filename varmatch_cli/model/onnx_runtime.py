@@ -12,6 +12,8 @@ from varmatch_cli.support.arrays import Array
 VALUES_AT_ONCE = 1_024  # small enough to stay in the processor's cache
 MEMBERS_AT_ONCE = 4_096
 
+onnxruntime.disable_telemetry_events()  # in case the calling program loaded it before we could ask
+
 
 def usable_cores() -> int:
     if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
