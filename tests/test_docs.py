@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 import varmatch_cli as varmatch
 from tests.tables import ROOT
@@ -26,7 +27,7 @@ def commands(group, prefix="varmatch"):
 
 def test_the_reference_has_every_command_and_option():
     shared, *sections = page("commands.md").split("\n## `")
-    for name, command in commands(app):
+    for name, command in commands(get_command(app)):
         [section] = [section for section in sections if section.startswith(f"{name} ")]
         flags = {
             flag for p in command.params for flag in p.opts + p.secondary_opts if flag[0] == "-"

@@ -7,18 +7,35 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from typing import Annotated
 
-import click
+from typer import Exit, Option, Typer
 
-from varmatch_cli.cli import model_commands, table_commands
+from varmatch_cli.cli import folder_commands, model_commands, stack_command, table_commands
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.support import progress
 from varmatch_cli.support.printing import printable
 
+# Typer's own tracebacks can print local variables, which hold users' cells.
+app = Typer(pretty_exceptions_enable=False, no_args_is_help=True)
+for module in (stack_command, table_commands, folder_commands, model_commands):
+    app.add_typer(module.commands)
 
-@click.group(commands=[*table_commands.COMMANDS, *model_commands.COMMANDS])
-@click.version_option(package_name="varmatch", message="%(prog)s %(version)s")
-def app() -> None:
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print(f"varmatch {version('varmatch')}")
+        raise Exit
+
+
+@app.callback()
+def start(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Recognise variables from their data."""
     progress.shown.set(True)
 
