@@ -19,7 +19,7 @@ from platformdirs import user_cache_path
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.index.segment import FORMAT_VERSION, DamagedSegment, Entry, Segment, pack
 from varmatch_cli.index.workers import Stamps, plan_jobs, run_jobs
-from varmatch_cli.model.loading import ModelName, load_model
+from varmatch_cli.model.loading import ModelName, load_model, model_files
 from varmatch_cli.options import Device, PathName
 from varmatch_cli.results import IndexInfo, Skipped
 from varmatch_cli.support.files import TEMPORARY_PREFIX, atomic_write
@@ -66,6 +66,13 @@ class Store:
             except DamagedSegment as damage:
                 self._discard(damage)
         raise VarmatchError(f"{self.place}: the index is damaged as soon as it is written")
+
+    def inputs_at_risk(self, output: Path) -> list[Path]:
+        """The model's files and the folder's tables, which may be links to anywhere."""
+        if not output.exists():  # a large folder is slow to list
+            return []
+        tables = [self.folder / path for path in scan(self.given, [])]
+        return [*model_files(self.model.folder), *tables]
 
     def info(self, snapshot: Snapshot) -> IndexInfo:
         segments = snapshot.segments

@@ -64,6 +64,12 @@ def uses_cuda(device: Device, job_bytes: int) -> bool:
     return torch.cuda.is_available()
 
 
+def model_files(name: ModelName) -> list[Path]:
+    """What a verb reads of a model, and so must not write over."""
+    folder = model_folder(name)
+    return [folder / file for file in (CONFIG_FILE, *Config.load(folder).files())]
+
+
 def model_folder(name: ModelName) -> Path:
     if name is None:
         return bundled_folder()

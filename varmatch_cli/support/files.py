@@ -9,6 +9,7 @@ from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import PathName
 
 TEMPORARY_PREFIX = ".varmatch-"
+_PAGE_SUFFIXES = (".html", ".htm", ".png")
 
 
 @contextmanager
@@ -38,9 +39,14 @@ def same_file(first: PathName, second: PathName) -> bool:
         return os.path.realpath(first) == os.path.realpath(second)
 
 
-def check_output(output: Path, inputs: Iterable[PathName], force: bool) -> None:
-    if any(same_file(output, path) for path in inputs):
+def protect_inputs(output: Path, inputs: Iterable[PathName]) -> None:
+    """Refuse an output that is an input, under any name, or the file behind standard input."""
+    if _feeds_standard_input(output) or any(same_file(output, path) for path in inputs):
         raise VarmatchError(f"{output}: is one of the inputs; write to another file")
+
+
+def check_output(output: Path, inputs: Iterable[PathName], force: bool) -> None:
+    protect_inputs(output, inputs)
     if output.exists() and not force:
         raise VarmatchError(f"{output}: exists; pass --force to replace it")
     if not output.parent.is_dir():
@@ -49,4 +55,12 @@ def check_output(output: Path, inputs: Iterable[PathName], force: bool) -> None:
 
 def check_page(output: Path, inputs: Iterable[PathName], force: bool) -> None:
     """A page or picture can be made again, so it may replace another, but not other files."""
-    check_output(output, inputs, force or output.suffix.lower() in (".html", ".htm", ".png"))
+    is_page = os.path.realpath(output).lower().endswith(_PAGE_SUFFIXES)
+    check_output(output, inputs, force or is_page)
+
+
+def _feeds_standard_input(path: Path) -> bool:
+    try:
+        return path.is_file() and os.path.samestat(path.stat(), os.fstat(0))
+    except OSError:  # it is closed
+        return False

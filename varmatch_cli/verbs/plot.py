@@ -16,7 +16,7 @@ from varmatch_cli.options import Device, PathName
 from varmatch_cli.reports.page import escape, write_page
 from varmatch_cli.results import Located
 from varmatch_cli.support.arrays import Array
-from varmatch_cli.support.files import atomic_write
+from varmatch_cli.support.files import atomic_write, check_output
 from varmatch_cli.support.printing import printable, shortened
 
 MAX_POINTS = 5_000
@@ -46,9 +46,9 @@ def plot(
     if draw is None:
         raise VarmatchError(f"{output}: the output's name must end in .html or .png")
     require_extra("evaluate", "sklearn", "matplotlib")
-    points = Store(folder, index, model, device).use(
-        lambda snapshot: _draw_points(snapshot, Random(seed))
-    )
+    store = Store(folder, index, model, device)
+    check_output(output, store.inputs_at_risk(output), force=True)
+    points = store.use(lambda snapshot: _draw_points(snapshot, Random(seed)))
     if len(points) < 3:
         raise VarmatchError(f"{folder}: a map needs at least three columns with values")
     from sklearn.manifold import TSNE

@@ -65,9 +65,11 @@ def union(
 ) -> Ranking:
     """Rank the tables under a folder that can be appended to the query."""
     _check_top(top)
-    if report is not None:
-        check_page(Path(report), filter(None, [path_of(query)]), force)
     loaded, [own] = open_inputs([query], [options], model, device)
+    store = Store(repo, index, model, device)
+    if report is not None:
+        inputs = [*store.inputs_at_risk(Path(report)), *filter(None, [path_of(query)])]
+        check_page(Path(report), inputs, force)
     matcher = Matcher(loaded, method, values_only)
 
     def rank(snapshot: Snapshot) -> tuple[list[tuple[UnionTable, Comparison]], list[Skipped]]:
@@ -75,7 +77,7 @@ def union(
             top
         ), snapshot.skipped
 
-    found, skipped = Store(repo, index, model, device).use(rank)
+    found, skipped = store.use(rank)
     _name_skipped(skipped)
     if report is not None:
         _report(Path(report), own, Path(repo), found, matcher)

@@ -3,19 +3,26 @@
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.learning.corpus.tables import CorpusTable
 from varmatch_cli.model.config import CONFIG_FILE, Config
+from varmatch_cli.options import PathName
 
 CARD_FILE = "README.md"
 _NAME = ".training"
 
 
-def check_target(output: Path, force: bool) -> None:
+def check_target(output: Path, force: bool, inputs: Iterable[PathName] = ()) -> None:
+    """`inputs` are what training reads: the folder, the base model, word vectors and mappings."""
+    for path in inputs:
+        if Path(path).exists() and Path(path).resolve().is_relative_to(output.resolve()):
+            raise VarmatchError(
+                f"{output}: holds other files that training reads ({path}); name another folder"
+            )
     if output.exists() and not output.is_dir():
         raise VarmatchError(f"{output}: is a file; a model is a folder")
     if output.is_dir() and any(path.name != _NAME for path in output.iterdir()):
