@@ -30,12 +30,34 @@ def test_columns_stack_by_meaning(cli):
     first, second = people(1), people(2)
     write("1.csv", {"a": first["age"], "b": first["email"]})
     write("2.csv", {"b": second["email"], "a": second["age"]})
-    assert "merged b into b" in cli("stack", "1.csv", "2.csv", "-o", "out.csv").out
+    assert cli("stack", "1.csv", "2.csv", "-o", "out.csv").code == 0
     assert read_back("out.csv") == {
         "a": first["age"] + second["age"],
         "b": first["email"] + second["email"],
         "source": ["1.csv"] * 60 + ["2.csv"] * 60,
     }
+
+
+def test_equal_headers_stack_under_their_own_names(cli):
+    quarters = [
+        {f"Q{q}": range(100 * (q + y), 100 * (q + y) + 40) for q in (1, 2, 3)} for y in (0, 1)
+    ]
+    write("a.csv", quarters[0])
+    write("b.csv", {name.lower(): quarters[1][name] for name in ("Q3", "Q1", "Q2")})
+    cli("stack", "a.csv", "b.csv", "-o", "out.csv")
+    assert list(read_back("out.csv")) == ["Q1", "Q2", "Q3", "source"]
+    assert read_back("out.csv")["Q1"] == [*map(str, [*quarters[0]["Q1"], *quarters[1]["Q1"]])]
+
+
+def test_headerless_parts_stack_by_position_unless_their_values_object(cli):
+    write("a.csv", {"a": range(60), "b": range(60, 120)}, header=False)
+    write("b.csv", {"a": range(60, 120), "b": range(120, 180)}, header=False)
+    cli("stack", "a.csv", "b.csv", "-o", "parts.csv")
+    assert read_back("parts.csv")["column_1"] == [*map(str, range(120))]
+    write("c.csv", people(1), header=False)
+    write("d.csv", dict(reversed(people(2).items())), header=False)
+    cli("stack", "c.csv", "d.csv", "-o", "turned.csv")
+    assert read_back("turned.csv")["column_4"] == people(1)["email"] + people(2)["email"]
 
 
 def test_headerless_files_keep_every_row_and_their_sources(cli):

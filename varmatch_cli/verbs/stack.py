@@ -13,6 +13,8 @@ from varmatch_cli.model.loading import ModelName
 from varmatch_cli.options import Device, PathName, ReadOptions
 from varmatch_cli.profiling.opening import Input, open_inputs
 from varmatch_cli.results import Match, Stacked
+from varmatch_cli.stacking.agreement import contradicts_positions
+from varmatch_cli.stacking.headers import header_key, positions_in
 from varmatch_cli.stacking.layout import Layout, Placement
 from varmatch_cli.stacking.mapping import Link, load_mapping
 from varmatch_cli.stacking.writers import writer_for
@@ -84,6 +86,15 @@ def _by_model(inputs: list[Input], matcher: Matcher) -> Layout:
         placement = Placement(later.table, [])
         free = set(later.table.names)
         for earlier, placed in zip(inputs, layout.placements, strict=False):
+            if _is_one_layout(earlier, later, matcher):
+                outputs = placed.kept_apart | {x.match.right: x.match.left for x in placed.links}
+                positions = positions_in(later.table.names, earlier.table.names)
+                for name, position in zip(earlier.table.names, positions, strict=True):
+                    match = Match(outputs[name], later.table.names[position], 1.0)
+                    placement.links.append(Link(match))
+                free.clear()
+                break
+        for earlier, placed in zip(inputs, layout.placements, strict=False):
             if not (free and placed.kept_apart):
                 continue
             [comparison] = matcher.compare(earlier.profile, [later.profile])
@@ -98,6 +109,14 @@ def _by_model(inputs: list[Input], matcher: Matcher) -> Layout:
         placement.doubtful = [match for match in placement.doubtful if match.right in free]
         layout.add(placement)
     return layout
+
+
+def _is_one_layout(earlier: Input, later: Input, matcher: Matcher) -> bool:
+    if header_key(earlier.table.names) != header_key(later.table.names):
+        return False
+    if not matcher.values_only and earlier.table.names[0] != "column_1":
+        return True
+    return not contradicts_positions(earlier.profile, later.profile, matcher)
 
 
 def _is_safe(match: Match, matcher: Matcher) -> bool:
