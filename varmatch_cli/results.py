@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+Frame = TypeVar("Frame")
 
 CONFIDENT = 0.8
 
@@ -52,10 +55,20 @@ class Alignment:
     candidates: list[Pair]  # every pair, most probable first, if they were asked for
     left_examples: dict[str, list[str]]
     right_examples: dict[str, list[str]]
+    maybe: list[Pair] = field(default_factory=list)  # less likely pairs, outside `matches`
 
     def as_dict(self) -> dict[str, str]:
-        """Each matched right name and its left name: what a DataFrame's `rename` takes."""
+        """Each matched right name and its left name."""
         return {match.right: match.left for match in self.matches}
+
+    def apply(self, frame: Frame) -> Frame:
+        """A copy of the right table, a polars or pandas frame, under the left table's names.
+
+        An unmatched column keeps its name, or becomes `name_2` if the left table has that name.
+        """
+        from varmatch_cli.stacking.renaming import renamed_frame
+
+        return renamed_frame(frame, self)
 
 
 @dataclass(frozen=True)
