@@ -25,6 +25,10 @@ def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -
     )
 
 
+def keeps_types(output: Path) -> bool:
+    return output.suffix.lower() in (".parquet", ".xlsx")
+
+
 def check_format(output: Path) -> None:
     writer_for(output)
 

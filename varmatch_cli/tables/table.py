@@ -1,6 +1,6 @@
 """A table as a stream of text rows, and a uniform sample of it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, islice
 from operator import itemgetter
@@ -86,7 +86,7 @@ class Table:
     def has_rows(self) -> bool:
         return next(self.frames(), None) is not None
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def frames(self, types: Mapping[str, pl.DataType] | None = None) -> Iterator[pl.DataFrame]:
         width = len(self.names)
         for block in self.blocks():
             rows = [row for row in block if width == 1 or len(row) > 1 or "".join(row).strip()]
@@ -117,6 +117,11 @@ class Table:
             rows = [*compress(rows, kept.tolist()), *fresh]
             ranks = ranks[kept]
         return Sample(self.names, fit(list(filter(any, rows)), len(self.names)))
+
+
+def shared_type(columns: Sequence[tuple[Table, str]]) -> pl.DataType:
+    """The type in which these columns, each a table and a key, can be stacked."""
+    return pl.String()
 
 
 def _lowest(ranks: np.ndarray, limit: int) -> np.ndarray:
