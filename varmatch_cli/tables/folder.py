@@ -11,6 +11,10 @@ from varmatch_cli.tables.reading import format_of, read_file
 from varmatch_cli.tables.table import Sample
 
 
+class Passing(Skipped):
+    """A failure that the file's contents did not cause, so that it is worth trying again."""
+
+
 def scan(folder: Path, skipped: list[Skipped]) -> dict[str, str]:
     """Each table file's relative path, with a stamp that changes when the file does."""
     if not folder.is_dir():
@@ -57,7 +61,8 @@ def read_tables(folder: Path, name: str) -> Iterator[tuple[str | None, Sample | 
 
     def failure(error: VarmatchError, sheet: str | None) -> Skipped:
         cause = str(error).removeprefix(name).lstrip(":, ")
-        return Skipped(name, f"sheet {sheet}: {cause}" if sheet else cause)
+        kind = Passing if getattr(error.__cause__, "errno", None) else Skipped
+        return kind(name, f"sheet {sheet}: {cause}" if sheet else cause)
 
     sheets: list[str | None] = [None]
     if format_of(name) == "excel":
