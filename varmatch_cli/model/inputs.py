@@ -34,11 +34,12 @@ class ValueBatch:
     def take(self, rows: Array | slice) -> "ValueBatch":
         return ValueBatch(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def feeds(self, most: int) -> Iterator[dict[str, Array]]:
+    def feeds(self, most: int, by_length: bool = True) -> Iterator[dict[str, Array]]:
         """Cut values that are sorted by length into runs, so that short ones skip the padding."""
         start = 0
-        stops = np.searchsorted(np.minimum(self.length, MAX_BYTES), _LENGTH_STEPS, side="right")
-        for width, stop in zip(_LENGTH_STEPS, stops, strict=True):
+        widths = _LENGTH_STEPS if by_length else (MAX_BYTES,)
+        stops = np.searchsorted(np.minimum(self.length, MAX_BYTES), widths, side="right")
+        for width, stop in zip(widths, stops, strict=True):
             for first in range(start, stop, most):
                 run = self.take(slice(first, min(first + most, stop)))
                 bits = np.unpackbits(run.number.astype(">f4").view(np.uint8)).reshape(-1, 32)

@@ -1,5 +1,6 @@
 """The deep-set networks h and g: a network for each value, and one for the pooled column."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import torch
@@ -14,6 +15,7 @@ from varmatch_cli.support.arrays import Array
 PAPER_WIDTH = 300
 SPACE_GAP = 10.0  # between the paper's three spaces, whose columns never match
 RADIUS = 2.0
+VALUES_AT_ONCE = 1 << 16  # bounds the memory of an LSTM's states
 
 
 def mlp(*widths: int, activation: type[nn.Module] = nn.ReLU) -> nn.Sequential:
@@ -187,23 +189,56 @@ class PaperColumns(nn.Module):
 
 
 class Branch(nn.Module):
+    """An encoder of columns: one network for each value, and one that pools them."""
+
     def __init__(self, values: nn.Module, columns: nn.Module) -> None:
         super().__init__()
-        self.values, self.columns = values, columns
+        self.values = values
+        self.columns = columns
 
-    def forward(self, batch: ColumnBatch, most_values: int = 1 << 16) -> tuple[Tensor, ...]:
-        device = next(self.parameters()).device
+    def forward(self, batch: ColumnBatch) -> tuple[Tensor, ...]:
+        """Each column's h, g and implied name."""
+        encoded = self._encode(batch.values.feeds(VALUES_AT_ONCE))
+        members = functional.embedding(self.tensor(batch.members), encoded)
+        return tuple(self.columns(members, self.tensor(batch.shares), self.tensor(batch.sizes)))
 
-        def tensor(array: Array) -> Tensor:
-            return torch.from_numpy(array).to(device)
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
-        feeds = batch.values.feeds(most_values)
-        encoded = torch.cat([self.values(*map(tensor, feed.values())) for feed in feeds]).float()
-        members = functional.embedding(tensor(batch.members), encoded)
-        return tuple(self.columns(members, tensor(batch.shares), tensor(batch.sizes)))
+    def tensor(self, array: Array) -> Tensor:
+        """The array on the networks' device."""
+        tensor = torch.from_numpy(array)
+        if self.training and self.device.type == "cuda" and array.size:
+            # From pinned memory the copy does not wait for the last step's work.
+            return tensor.pin_memory().to(self.device, non_blocking=True)
+        return tensor.to(self.device)
+
+    def _encode(self, feeds: Iterable[dict[str, Array]]) -> Tensor:
+        return torch.cat([self.values(*map(self.tensor, feed.values())) for feed in feeds]).float()
+
+
+class PaperBranch(Branch):
+    """Its columns have up to a thousand values, so it takes their means without padding them."""
+
+    def __init__(self, config: Config, route: Route) -> None:
+        super().__init__(PaperValues(config, route), PaperColumns(config, route))
+        self.route = route
+
+    def forward(self, batch: ColumnBatch) -> tuple[Tensor, ...]:
+        # Runs of one length save the LSTM's work on padding; a GPU loses more by the extra calls.
+        by_length = self.route == Route.STRINGS and self.device.type == "cpu"
+        encoded = self._encode(batch.values.feeds(VALUES_AT_ONCE, by_length))
+        columns, places = batch.shares.nonzero()
+        members = encoded.index_select(0, self.tensor(batch.members[columns, places]))
+        weighted = members * self.tensor(batch.shares[columns, places])[:, None]
+        means = encoded.new_zeros(len(batch.shares), encoded.shape[1])
+        means = means.index_add(0, self.tensor(columns.copy()), weighted)
+        whole = means.new_ones(len(means), 1)
+        return tuple(self.columns(means[:, None], whole, self.tensor(batch.sizes)))
 
 
 def build_branches(config: Config) -> list[Branch]:
     if config.preset == "paper":
-        return [Branch(PaperValues(config, route), PaperColumns(config, route)) for route in Route]
+        return [PaperBranch(config, route) for route in Route]
     return [Branch(JointValues(config), JointColumns(config))]

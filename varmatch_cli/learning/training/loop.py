@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -14,6 +15,10 @@ from varmatch_cli.support.files import atomic_write
 from varmatch_cli.support.progress import track
 
 CHECKPOINT_STEPS = 50
+REPORTS = 10  # lines of the log for a whole run
+WARM_UP = 0.05  # of the run; Adam's first estimates of the gradient's scale are poor
+WEIGHT_DECAY = 0.02
+MAX_GRADIENT_NORM = 2.0  # a batch with an extreme column must not undo many steps
 
 log = logging.getLogger("varmatch")
 
@@ -26,30 +31,44 @@ def fit(
     rate: float,
     seed: int,
     folder: Path,
+    *,
+    seconds: float = math.inf,
+    after_step: Callable[[int], None] | None = None,
 ) -> None:
-    """Each step has its own seed, so a run that resumes ends where an unbroken one does."""
-    optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.02)
+    """Each step has its own seed, so a run that resumes ends where an unbroken one does.
+
+    A run that would take more than `seconds` lowers its rate by the clock, and ends on time.
+    """
+    optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY)
     checkpoint = folder / f"{name}.safetensors"
     done = _restore(checkpoint, network, optimizer) if checkpoint.exists() else 0
     if done:
         log.info("%s: resuming after step %d", name, done)
     recent = []
+    start = time.monotonic()
     for step in track(range(done + 1, steps + 1), f"Training the {name}"):
-        warm_up, decay = min(1, 20 * step / steps), (1 + math.cos(math.pi * (step - 1) / steps)) / 2
+        time_spent = (time.monotonic() - start) / seconds
+        if time_spent >= 1:
+            break
+        warm_up = min(1, max(step / steps, time_spent) / WARM_UP)
+        decay = (1 + math.cos(math.pi * max((step - 1) / steps, time_spent))) / 2
         optimizer.param_groups[0]["lr"] = rate * warm_up * decay
         optimizer.zero_grad()
         rng = Random(f"{seed} {name} {step}")
         torch.manual_seed(rng.getrandbits(32))
         value = loss(rng)
         value.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
         optimizer.step()
-        recent.append(value.item())
+        recent.append(value.detach())  # reading it now would wait for a GPU
         if step % CHECKPOINT_STEPS == 0 or step == steps:
             _save(checkpoint, step, network, optimizer)
-        if step % max(1, steps // 10) == 0:
-            log.info("%s: step %d of %d, loss %.3f", name, step, steps, sum(recent) / len(recent))
+        if step % max(1, steps // REPORTS) == 0:
+            mean = torch.stack(recent).mean().item()
+            log.info("%s: step %d of %d, loss %.3f", name, step, steps, mean)
             recent = []
+        if after_step:
+            after_step(step)
 
 
 def _save(path: Path, step: int, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
