@@ -8,6 +8,7 @@ from statistics import quantiles
 
 from varmatch_cli.cleaning.conversions import NUMBER_PATTERNS
 from varmatch_cli.lexicon.code_lists import code_lookup
+from varmatch_cli.lexicon.units import Unit, in_dimension, shared_dimension, units_in_name
 from varmatch_cli.results import Conversion
 from varmatch_cli.tables.table import Sample
 
@@ -51,15 +52,8 @@ _TIMES = (
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_LIKE = re.compile(r"(\w{1,9}[-/. ]\w{1,9}[-/., ]+\d{2,4}|(?:19|20)\d{6})([ T]\d\d?:.*)?")
-# From the second unit to the first: factor and offset.
-_UNITS = {
-    ("°F", "°C"): (1.8, 32.0),
-    ("lb", "kg"): (1 / 0.45359237, 0.0),
-    ("km", "miles"): (1.609344, 0.0),
-    ("cm", "inches"): (2.54, 0.0),
-    ("feet", "metres"): (1 / 0.3048, 0.0),
-    ("minutes", "hours"): (60.0, 0.0),
-}
+# No two samples of one variable differ by chance as evenly as this, in all three quartiles.
+THOUSANDFOLD = (500, 2000)
 
 
 def propose(left: Sample, row: int, right: Sample, column: int) -> Conversion | None:
@@ -74,7 +68,8 @@ def propose(left: Sample, row: int, right: Sample, column: int) -> Conversion | 
         )
     marks = _decimal_marks(target), _decimal_marks(source)
     if all(marks):
-        return _number_conversion(target, source, *marks)
+        units = units_in_name(left.names[row]), units_in_name(right.names[column])
+        return _number_conversion(target, source, marks[0], marks[1], units)
     if len(set(target) & set(source)) * 2 >= min(len(target), len(source)):
         return None
     return _value_map(left.distinct(row, MAX_CODES), right.distinct(column, MAX_CODES))
@@ -142,13 +137,18 @@ def _fit_most(pattern: re.Pattern[str], values: Sequence[str], mark: str) -> boo
 
 
 def _number_conversion(
-    target: Sequence[str], source: Sequence[str], wanted: list[str], found: list[str]
+    target: Sequence[str],
+    source: Sequence[str],
+    wanted: list[str],
+    found: list[str],
+    units: tuple[list[Unit], list[Unit]],
 ) -> Conversion | None:
     shared = [mark for mark in wanted if mark in found]
     to_mark, from_mark = (shared[0], shared[0]) if shared else (wanted[0], found[0])
     settings: dict[str, object] = {"from_decimal": from_mark, "to_decimal": to_mark}
     notes = [] if shared else [f"another decimal mark: {source[0]} against {target[0]}"]
-    if scale := _scale(_spread(target, to_mark), _spread(source, from_mark)):
+    spreads = _spread(target, to_mark), _spread(source, from_mark)
+    if scale := _stated_scale(*units) if all(units) else _thousandfold(*spreads):
         note, factor, offset = scale
         notes.append(note)
         settings |= {"factor": factor, "offset": offset}
@@ -166,29 +166,23 @@ def _spread(values: Sequence[str], mark: str) -> list[float]:
     return quantiles(numbers) if len(numbers) >= 8 else []
 
 
-def _scale(target: list[float], source: list[float]) -> tuple[str, float, float] | None:
-    """A known factor that brings the quartiles together, where they are far apart without one."""
-    if not (target and source):
+def _stated_scale(target: list[Unit], source: list[Unit]) -> tuple[str, float, float] | None:
+    dimension = shared_dimension([target, source])
+    wanted, found = in_dimension(target, dimension), in_dimension(source, dimension)
+    if not (wanted and found) or wanted == found:
         return None
+    factor, offset = found.to(wanted)
+    return f"another unit: {found.symbol} against {wanted.symbol}", float(factor), float(offset)
 
-    def gap(factor: float, offset: float) -> float:
-        moved = [number * factor + offset for number in source]
-        width = target[2] - target[0] + moved[2] - moved[0] + 1e-12
-        return sum(abs(a - b) for a, b in zip(target, moved, strict=True)) / (1.5 * width)
 
-    if gap(1, 0) < 1:
+def _thousandfold(target: list[float], source: list[float]) -> tuple[str, float, float] | None:
+    if not (target and source and all(target) and all(source)):
         return None
-    scales = [
-        (f"probably another scale: times {10.0**power:g}", 10.0**power, 0.0)
-        for power in (-6, -3, -2, 2, 3, 6)
-    ]
-    for (first, second), (factor, offset) in _UNITS.items():
-        scales.append((f"perhaps another unit: {second} against {first}", factor, offset))
-        scales.append(
-            (f"perhaps another unit: {first} against {second}", 1 / factor, -offset / factor)
-        )
-    best = min(scales, key=lambda scale: gap(*scale[1:]))
-    return best if gap(*best[1:]) < min(0.5, gap(1, 0) / 4) else None
+    low, high = THOUSANDFOLD
+    for factor, larger, smaller in ((1000.0, target, source), (0.001, source, target)):
+        if all(low < a / b < high for a, b in zip(larger, smaller, strict=True)):
+            return f"probably another scale: times {factor:g}", factor, 0.0
+    return None
 
 
 def _value_map(target: Sequence[str], source: Sequence[str]) -> Conversion | None:
