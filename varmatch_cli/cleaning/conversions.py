@@ -7,19 +7,13 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Any
 
+from varmatch_cli.lexicon.numbers import DIGITS
 from varmatch_cli.lexicon.spellings import MISSING
 
 Converter = Callable[[str], str]
 
 _EXACT = Context(prec=200)
-# The digits, for each decimal mark. Thousands marks must come in their right places.
-NUMBER_PATTERNS = {
-    mark: re.compile(
-        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’\xa0\u202f]\d{{3}})+|\d+)"
-        rf"(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)?"
-    )
-    for mark, other in (".,", ",.")
-}
+NUMBER_PATTERNS = {mark: re.compile(f"[-+]?(?:{digits})") for mark, digits in DIGITS.items()}
 
 
 def _read_number(cell: str, mark: str) -> Decimal:

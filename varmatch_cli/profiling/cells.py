@@ -7,9 +7,15 @@ from enum import IntEnum
 
 import polars as pl
 
-from varmatch_cli.lexicon.spellings import MISSING, MONTHS
+from varmatch_cli.lexicon import dates, numbers
+from varmatch_cli.lexicon.spellings import is_missing
 
 MAX_CHARACTERS = 300
+MAX_TYPED_BYTES = 48  # a longer cell is text, whatever digits it has
+# Scores and version numbers are written like dates too, but many of them are no days.
+MIN_REAL_DAYS = 0.9
+# One or two unknown words in a date's place, as in `Week 3 2024`, are not worth loading Babel for.
+MIN_FOREIGN_WORDS = 3
 
 
 class Kind(IntEnum):
@@ -17,32 +23,6 @@ class Kind(IntEnum):
     NUMBER = 1
     DATE = 2
     TEXT_WITH_NUMBER = 3  # `7 mph`, or a code such as `0870`
-
-
-_CURRENCY = r"[$€£¥₹₽₩]|US\$|R\$|USD|EUR|GBP|CHF"
-_GROUPED = (
-    r"[0-9]{1,3}(?:[ .'’][0-9]{3})+(?:,[0-9]+)?"
-    r"|[0-9]{1,3}(?:,[0-9]{2})*(?:[ ,'’][0-9]{3})+(?:\.[0-9]+)?"
-    r"|[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?"
-)
-_WRITTEN_NUMBER = (
-    rf"^\(?[-+−]? ?(?:{_CURRENCY})? ?[-−(]?(?:{_GROUPED})\)? ?(?:{_CURRENCY}|%)?[-)]?$"
-)
-_DECIMAL_COMMA = (
-    r"[0-9],(?:[0-9]{1,2}|[0-9]{4,})(?:[^0-9,]|$)|\.[0-9]{3}[,.]|(?:^-?0|[0-9]{4}),[0-9]"
-)
-_DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})(?:[^0-9]|$)|,[0-9]{3}[,.]|(?:^-?0|[0-9]{4})\.[0-9]"
-_CODE = r"^(?:0[0-9]+|\+[0-9]{7,}|[0-9]{16,}|0[0-9][0-9 .]*)$"
-
-_MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
-_BETWEEN = r"(?:st|nd|rd|th)?(?: de |[-/., 年月]+)"
-_DATE = (
-    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
-    rf"(?<a>[0-9]{{4}}|[0-9]{{1,2}}|{_MONTH}){_BETWEEN}(?<b>[0-9]{{1,2}}|{_MONTH}){_BETWEEN}"
-    r"(?<c>[0-9]{4}|[0-9]{1,2})日?"
-    r"(?:[ t,]+(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?:\.[0-9]+)?)?"
-    r" ?(?<half>[ap]m)? ?(?:z|utc|gmt|[-+][0-9:]{2,5})?)?$"
-)
 
 
 def read_cells(cells: pl.DataFrame) -> pl.DataFrame:
@@ -62,17 +42,17 @@ def read_cells(cells: pl.DataFrame) -> pl.DataFrame:
     is_plain = plain.is_finite().fill_null(False)
     # Only the few cells that need it go through the slower patterns.
     has_digit = cells.filter(
-        is_plain | ((lower.str.len_bytes() < 48) & lower.str.contains("[0-9]"))
+        is_plain | ((lower.str.len_bytes() < MAX_TYPED_BYTES) & lower.str.contains("[0-9]"))
     )
     typed = _numbers(has_digit, is_plain)
     others = has_digit.join(typed, on="place", how="anti")
-    dates = _dates(others)
-    others = others.join(dates, on="place", how="anti")
-    typed = pl.concat([typed, dates, _embedded_numbers(others)])
+    days = _dates(others)
+    others = others.join(days, on="place", how="anti")
+    typed = pl.concat([typed, days, _embedded_numbers(others)])
 
     is_flag = lower.is_in(["true", "false"])
     spelled = pl.when(is_flag).then(lower).otherwise("clean")
-    text = pl.when(~_is_missing(cells)).then(pl.coalesce("text", spelled))
+    text = pl.when(~is_missing(cells)).then(pl.coalesce("text", spelled))
     return cells.join(typed, on="place", how="left", maintain_order="left").select(
         "column",
         "number",
@@ -92,26 +72,14 @@ def _with_compact_dates_spelled_out(cells: pl.DataFrame) -> pl.DataFrame:
         & (plain // 100 % 100).is_between(1, 12)
     )
     suspects = cells.filter(pl.col("column").is_in(cells.filter(in_range)["column"].implode()))
-    dates = suspects.filter(is_day & (is_day | plain.is_nan()).all().over("column"))
-    if dates.is_empty():
+    days = suspects.filter(is_day & (is_day | plain.is_nan()).all().over("column"))
+    if days.is_empty():
         return cells
-    spelled = dates["plain"].cast(pl.Int64).cast(pl.String).str.replace("(....)(..)", "$1-$2-")
+    spelled = days["plain"].cast(pl.Int64).cast(pl.String).str.replace("(....)(..)", "$1-$2-")
     changes = {"clean": spelled, "lower": spelled, "plain": None}
     return cells.with_columns(
-        cells[name].clone().scatter(dates["place"], new) for name, new in changes.items()
+        cells[name].clone().scatter(days["place"], new) for name, new in changes.items()
     )
-
-
-def _is_missing(cells: pl.DataFrame) -> pl.Expr:
-    """`NA` among two-letter codes is Namibia, North America or sodium's symbol: a value."""
-    clean, is_missing = pl.col("clean"), pl.col("lower").is_in(list(MISSING))
-    suspects = cells.filter(clean == "NA")["column"]
-    if suspects.is_empty():
-        return is_missing
-    present = cells.filter(pl.col("column").is_in(suspects.implode()) & ~is_missing)
-    shares = present.group_by("column").agg(share=clean.str.contains("^[A-Z]{2}$").mean())
-    codes = shares.filter(pl.col("share") > 0.7)["column"]
-    return is_missing & ~((clean == "NA") & pl.col("column").is_in(codes.implode()))
 
 
 def _typed(
@@ -124,87 +92,55 @@ def _typed(
 
 def _numbers(cells: pl.DataFrame, is_plain: pl.Expr) -> pl.DataFrame:
     clean = pl.col("clean")
-    cells = cells.filter(
-        (is_plain | clean.str.contains(_WRITTEN_NUMBER)) & ~clean.str.contains(_CODE)
-    )
-    # `1.234` and `1,234` are ambiguous alone, so the rest of the column decides.
-    doubtful = cells.filter(~is_plain & clean.str.contains(_DECIMAL_COMMA))["column"]
-    votes = clean.str.contains(_DECIMAL_COMMA).sum() > clean.str.contains(_DECIMAL_POINT).sum()
-    comma_columns = (
-        cells.filter(pl.col("column").is_in(doubtful.implode())).group_by("column").agg(comma=votes)
-    ).filter("comma")["column"]
-    uses_comma = pl.col("column").is_in(comma_columns.implode())
-
-    written: pl.Expr = pl.when(~is_plain | uses_comma).then(clean)
-    digits = written.str.extract(r"[.,]?[0-9](?:[0-9 .,'’]*[0-9])?(?:[eE][-+]?[0-9]+)?", 0)
-    cells = cells.with_columns(written=written, digits=digits.str.replace_all("[ '’]", ""))
-    written, digits = pl.col("written"), pl.col("digits")
-    from_comma = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-    from_point = digits.str.replace_all(",", "", literal=True)
-    size = pl.when(uses_comma).then(from_comma).otherwise(from_point).cast(pl.Float64, strict=False)
-    sign = pl.when(written.str.contains(r"^[^0-9]*[-−(]|-$")).then(-1.0).otherwise(1.0)
+    is_written = clean.str.contains(numbers.number_pattern(*numbers.DECIMAL_MARKS))
+    cells = cells.filter((is_plain | is_written) & ~clean.str.contains(numbers.CODE))
+    uses_comma = pl.col("column").is_in(_comma_columns(cells).implode())
+    cells = cells.with_columns(written=pl.when(~is_plain | uses_comma).then(clean))
+    written = pl.col("written")
+    digits = numbers.plain_digits(written.str.extract(numbers.DIGIT_RUN, 0), uses_comma)
+    size = digits.cast(pl.Float64, strict=False)
+    sign = pl.when(written.str.contains(numbers.NEGATIVE)).then(-1.0).otherwise(1.0)
     number = pl.when(written.is_null()).then("plain").otherwise(sign * size)
     cells = cells.with_columns(number=number).with_columns(
         key=pl.col("number").cast(pl.String).str.strip_suffix(".0").replace("-0", "0")
     )
-    mark = written.str.extract(f"{_CURRENCY}|%", 0).fill_null("")
-    return _typed(cells, Kind.NUMBER, pl.col("number"), pl.col("key") + mark, pl.col("key"))
+    affix = written.str.extract(numbers.COMMON_AFFIXES, 0).fill_null("")
+    return _typed(cells, Kind.NUMBER, pl.col("number"), pl.col("key") + affix, pl.col("key"))
+
+
+def _comma_columns(cells: pl.DataFrame) -> pl.Series:
+    """`1.234` and `1,234` are ambiguous alone, so the rest of the column decides."""
+    clean = pl.col("clean")
+    suspects = cells.filter(pl.col("plain").is_null() & clean.str.contains(r",|\..*\."))["column"]
+    if suspects.is_empty():
+        return suspects
+    votes = cells.filter(pl.col("column").is_in(suspects.implode())).select(
+        "column", comma=numbers.needs_mark(clean, ","), point=numbers.needs_mark(clean, ".")
+    )
+    return votes.group_by("column").sum().filter(pl.col("comma") > pl.col("point"))["column"]
 
 
 def _dates(cells: pl.DataFrame) -> pl.DataFrame:
-    lower = pl.col("lower")
-    cells = cells.filter(lower.str.contains(_DATE))
-    if cells.is_empty():
-        return _embedded_numbers(cells)
-    cells = cells.select(
-        "place", "column", "lower", lower.str.extract_groups(_DATE).struct.unnest()
-    )
-
-    def part(name: str) -> pl.Expr:
-        month = pl.col(name).replace_strict(MONTHS, default=None, return_dtype=pl.Int32)
-        return pl.coalesce(pl.col(name).cast(pl.Int32, strict=False), month)
-
-    cells = cells.with_columns(
-        *map(part, ["a", "b", "c"]),
-        pl.col("hour", "minute", "second").cast(pl.Int32).fill_null(0),
-        a_is_month=pl.col("a").str.contains("^[^0-9]"),
-        b_is_month=pl.col("b").str.contains("^[^0-9]"),
-    )
-    a, b, c = pl.col("a"), pl.col("b"), pl.col("c")
-    year_first = a > 31
+    parts = dates.read_date_parts(cells.select("place", "column", "lower"), MIN_FOREIGN_WORDS)
+    if parts.is_empty():
+        return _embedded_numbers(cells.clear())
     # A day over 12 anywhere settles the column's order. Failing that, slashes mean month first.
-    said_day_first = (a.is_between(13, 31)).any().over("column")
-    said_month_first = (b > 12).any().over("column")
-    habit = said_day_first | ~(said_month_first | lower.str.contains("/", literal=True))
-    day_first = ~year_first & ~pl.col("a_is_month") & (pl.col("b_is_month") | habit)
-    year = pl.when(year_first).then(a).otherwise(c)
-    hour = pl.col("hour")
-    cells = cells.with_columns(
-        year=pl.when(year >= 100)
-        .then(year)
-        .when(year < 50)
-        .then(year + 2000)
-        .otherwise(year + 1900),
-        month=pl.when(year_first | day_first).then(b).otherwise(a),
-        day=pl.when(year_first).then(c).when(day_first).then(a).otherwise(b),
-        hour=pl.when(pl.col("half").is_null())
-        .then(hour)
-        .otherwise(hour % 12 + 12 * (pl.col("half") == "pm")),
-    )
+    said_day_first = pl.col("a").is_between(13, 31).any().over("column")
+    said_month_first = (pl.col("b") > 12).any().over("column")
+    has_slash = pl.col("lower").str.contains("/", literal=True)
+    is_day_first = said_day_first | ~(said_month_first | has_slash)
+    habit = pl.when(is_day_first).then(pl.lit("dmy")).otherwise(pl.lit("mdy"))
+    parts = parts.with_columns(order=dates.stated_order().fill_null(habit))
+    parts = parts.with_columns(dates.year_month_day(pl.col("order")))
     year, month, day = pl.col("year"), pl.col("month"), pl.col("day")
-    is_valid = month.is_between(1, 12) & day.is_between(1, 31) & year.is_between(1000, 9999)
-    # Scores and version numbers fit the pattern too, but many of them are no dates.
-    cells = cells.filter(is_valid & (is_valid.mean().over("column") > 0.9))
+    is_real = dates.is_real_day(year, month, day)
+    parts = parts.filter(is_real & (is_real.mean().over("column") > MIN_REAL_DAYS))
 
-    def two(name: str) -> pl.Expr:
-        return pl.col(name).cast(pl.String).str.zfill(2)
-
-    stamp = pl.format(
-        "{}-{}-{} {}:{}:{}", year, *map(two, ["month", "day", "hour", "minute", "second"])
-    )
-    cells = cells.with_columns(key=stamp.str.strip_suffix(" 00:00:00"))
-    in_years = year + (month - 1 + (day - 1 + hour / 24) / 31) / 12
-    return _typed(cells, Kind.DATE, in_years, pl.col("key"), pl.col("key"))
+    padded = map(dates.two_digits, ["month", "day", "hour", "minute", "second"])
+    stamp = pl.format("{}-{}-{} {}:{}:{}", year, *padded)
+    parts = parts.with_columns(key=stamp.str.strip_suffix(" 00:00:00"))
+    in_years = year + (month - 1 + (day - 1 + pl.col("hour").fill_null(0) / 24) / 31) / 12
+    return _typed(parts, Kind.DATE, in_years, pl.col("key"), pl.col("key"))
 
 
 def _embedded_numbers(cells: pl.DataFrame) -> pl.DataFrame:
