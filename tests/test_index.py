@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import varmatch_cli as varmatch
 from tests.tables import JSON, VARMATCH, lake, people, weather, write
-from varmatch_cli.index import workers
+from varmatch_cli.index import jobs
 from varmatch_cli.model.loading import bundled_folder
 
 BUILD = [*VARMATCH, "index", "build", "lake", "--index", "index", *JSON]
@@ -139,7 +139,7 @@ def test_a_killed_build_keeps_its_finished_work():
         wait_until(segments)
         os.killpg(build.pid, 9)
     info = varmatch.build_index("lake", index="index")
-    assert info.tables == 1_500 and 0 < info.profiled <= 1_500 - workers.JOB_FILES
+    assert info.tables == 1_500 and 0 < info.profiled <= 1_500 - jobs.JOB_FILES
 
 
 def test_two_builds_and_a_query_at_once():
@@ -197,7 +197,7 @@ def test_a_cluster_builds_the_same_index_though_a_worker_is_killed(monkeypatch):
         ]
         try:
             client.wait_for_workers(2, timeout=120)
-            monkeypatch.setattr(workers, "JOB_FILES", 10)
+            monkeypatch.setattr(jobs, "JOB_FILES", 10)
             with ThreadPoolExecutor() as background:
                 build = background.submit(
                     varmatch.build_index, "lake", index="index", scheduler=cluster.scheduler_address

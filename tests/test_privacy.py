@@ -20,9 +20,9 @@ def refuse_connections(event, arguments):
 sys.addaudithook(refuse_connections)
 
 import varmatch_cli as varmatch
-from varmatch_cli.index import workers
+from varmatch_cli.index import jobs
 
-workers.JOB_FILES = 2  # so that worker processes take part
+jobs.JOB_FILES = 2  # so that worker processes take part
 varmatch.build_index("lake", index="out/index")
 varmatch.align("a.csv", "b.csv", report="out/align.html")
 varmatch.stack(["a.csv", "b.csv"], "out/all.parquet")

@@ -4,9 +4,16 @@ import difflib
 import importlib.util
 from collections.abc import Sequence
 
+QUOTED_CHARACTERS = 200  # a server's error may be a whole web page
+
 
 class VarmatchError(Exception):
     """Bad input. The message is one line that names the cause."""
+
+
+def one_line(error: BaseException) -> str:
+    """Another library's message, fit to quote in ours."""
+    return " ".join(str(error).split())[:QUOTED_CHARACTERS] or type(error).__name__
 
 
 def require_extra(extra: str, *modules: str) -> None:

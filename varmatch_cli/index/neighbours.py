@@ -4,38 +4,38 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from varmatch_cli.errors import VarmatchError
-from varmatch_cli.index.segment import augmented
-from varmatch_cli.index.store import Snapshot
+from varmatch_cli.errors import VarmatchError, require_extra
+from varmatch_cli.index.segment import query_vectors
+from varmatch_cli.index.snapshot import Snapshot
 from varmatch_cli.options import Neighbours
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.support.arrays import Array
 
-COLUMNS_AT_ONCE = 64
+COLUMNS_AT_ONCE = 64  # bounds the memory of a wide query on a large folder
 
 
 def nearness(snapshot: Snapshot, query: Profile, neighbours: Neighbours) -> Iterator[Array]:
-    """Blocks of query columns x stored tables: the best exp(-D) in each table."""
-    if neighbours not in ("exact", "approximate"):
-        raise VarmatchError(f"neighbours is exact or approximate, not {neighbours}")
-    vectors = augmented(query, is_query=True)
-    for start in range(0, len(vectors), COLUMNS_AT_ONCE):
-        block = vectors[start : start + COLUMNS_AT_ONCE]
-        if neighbours == "exact":
-            distances = _scan(snapshot, block)
-        else:
-            from varmatch_cli.index.graph import search_graph
+    """For each query column, a row with the best exp(-D) in each stored table."""
+    if neighbours == "exact":
+        search = _scan
+    elif neighbours == "approximate":
+        require_extra("neighbours", "pynndescent")
+        from varmatch_cli.index.graph import search_graph
 
-            distances = search_graph(snapshot, block)
-        yield np.exp(-distances, out=distances)
+        search = search_graph
+    else:
+        raise VarmatchError(f"neighbours is exact or approximate, not {neighbours}")
+    vectors = query_vectors(query)
+    for start in range(0, len(vectors), COLUMNS_AT_ONCE):
+        yield from np.exp(-search(snapshot, vectors[start : start + COLUMNS_AT_ONCE]))
 
 
 def _scan(snapshot: Snapshot, queries: Array) -> Array:
+    """Query columns x stored tables: the least D."""
     parts = []
-    for segment in snapshot.segments:
-        if len(segment.files):
-            stored = segment.vectors()
-            distances = -2 * queries @ stored.T
-            distances += np.einsum("ij,ij->i", stored, stored)
-            parts.append(np.minimum.reduceat(distances, segment.starts[:-1], axis=1))
+    for segment in snapshot.with_tables:
+        stored = segment.vectors()
+        distances = -2 * queries @ stored.T
+        distances += np.einsum("ij,ij->i", stored, stored)
+        parts.append(np.minimum.reduceat(distances, segment.starts[:-1], axis=1))
     return np.hstack(parts) + np.einsum("ij,ij->i", queries, queries)[:, None]

@@ -1,131 +1,121 @@
 """Union and search: a quick look at every table, then the scorer on the most promising."""
 
-import os
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from varmatch_cli.errors import VarmatchError
 from varmatch_cli.index.neighbours import nearness
-from varmatch_cli.index.store import Snapshot
+from varmatch_cli.index.snapshot import Snapshot, StoredTable
 from varmatch_cli.matching.comparison import Comparison, Matcher
 from varmatch_cli.matching.unionability import Judge
 from varmatch_cli.options import Neighbours
-from varmatch_cli.profiling.profile import Profile
+from varmatch_cli.profiling.opening import Input
 from varmatch_cli.results import ColumnHits, Hit, UnionTable
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.support.files import same_file
 
-SHORTLIST = 150
-TABLES_AT_ONCE = 200
+SHORTLIST = 150  # tables, besides a few for each that is asked for; docs/speed.md has its recall
+TABLES_AT_ONCE = 200  # bounds the memory of a large `top`
+LEAST_PROBABILITY = 1e-6  # so that even a threshold of nought lists no impossible pair
 
-Place = tuple[str, str | None]  # a path and a sheet
+
+@dataclass(frozen=True)
+class RankedTable:
+    table: UnionTable
+    comparison: Comparison
+
+    def sort_key(self) -> tuple[float, int, int, str]:
+        """Ties are broken by contents, so that a file's name orders only tables that are equal."""
+        profile = self.comparison.right
+        contents = int(profile.sketches["hashes"].sum(dtype=np.int64))
+        return -self.table.score, len(profile.names), contents, self.table.path
+
+
+def check_top(top: int) -> None:
+    if top < 1:
+        raise VarmatchError(f"top is at least 1, not {top}")
 
 
 class Query:
     def __init__(
-        self,
-        snapshot: Snapshot,
-        profile: Profile,
-        own: tuple[Path, str | None] | None,
-        matcher: Matcher,
-        neighbours: Neighbours,
+        self, snapshot: Snapshot, own: Input, matcher: Matcher, neighbours: Neighbours = "exact"
     ) -> None:
-        self.snapshot, self.profile, self.own = snapshot, profile, own
-        self.matcher, self.neighbours = matcher, neighbours
-        self.judge = Judge(profile, matcher)
-        self.segments = [segment for segment in snapshot.segments if len(segment.files)]
-        self.firsts = np.cumsum([0, *(len(segment.files) for segment in self.segments)])
-        self.is_current = np.concatenate(
-            [np.zeros(0, bool), *(s.is_current[s.files] for s in self.segments)]
-        )
+        self._snapshot = snapshot
+        self._own = own
+        self._matcher = matcher
+        self._neighbours = neighbours
+        self._judge = Judge(own.profile, matcher)
 
-    def union(self, top: int) -> list[tuple[UnionTable, Comparison]]:
+    def union(self, top: int) -> list[RankedTable]:
         found = []
-        for (path, sheet), comparison in self._compare(self._shortlist(SHORTLIST + 3 * top, 0)):
-            if verdict := self.judge.verdict(comparison):
+        for table, comparison in self._compare(self._shortlist(SHORTLIST + 3 * top)):
+            if verdict := self._judge.verdict(comparison):
                 pairs = [comparison.pair(*pair) for pair in verdict.pairs]
-                found.append(
-                    (UnionTable(path, sheet, verdict.score, len(pairs), pairs), comparison)
-                )
-        return sorted(found, key=lambda each: (-each[0].score, *_tie_break(each[1]), each[0].path))[
-            :top
-        ]
+                listed = UnionTable(table.path, table.sheet, verdict.score, len(pairs), pairs)
+                found.append(RankedTable(listed, comparison))
+        return sorted(found, key=RankedTable.sort_key)[:top]
 
-    def search(self, columns: list[int], top: int) -> list[ColumnHits]:
+    def search(self, top: int, columns: list[int] | None = None) -> list[ColumnHits]:
+        """For the query's columns at these positions, or for all."""
+        names = self._own.profile.names
+        columns = list(range(len(names))) if columns is None else columns
         hits: dict[int, list[Hit]] = {column: [] for column in columns}
-        for (path, sheet), comparison in self._compare(
-            self._shortlist(SHORTLIST // 3 + top, 2 * top, columns)
-        ):
-            likely = comparison.probabilities[columns] >= max(self.matcher.threshold, 1e-6)
-            for row, column in np.argwhere(likely).tolist():
-                pair = comparison.pair(columns[row], column)
-                hits[columns[row]].append(Hit(path, sheet, pair.right, pair.probability))
+        # A column's partners may lie in tables quite unlike the query, so each nominates its own.
+        shortlist = self._shortlist(SHORTLIST // 3 + top, columns, nominees=2 * top + 1)
+        threshold = max(self._matcher.threshold, LEAST_PROBABILITY)
+        for table, comparison in self._compare(shortlist):
+            for row, column in np.argwhere(comparison.probabilities >= threshold).tolist():
+                if row in hits:
+                    pair = comparison.pair(row, column)
+                    hits[row].append(Hit(table.path, table.sheet, pair.right, pair.probability))
         return [
-            ColumnHits(
-                self.profile.names[column],
-                sorted(
-                    found, key=lambda hit: (-hit.probability, hit.path, hit.sheet or "", hit.column)
-                )[:top],
-            )
+            ColumnHits(names[column], sorted(found, key=_hit_order)[:top])
             for column, found in hits.items()
         ]
 
-    def _shortlist(
-        self, size: int, for_each_column: int, columns: list[int] | None = None
-    ) -> Array:
-        """The tables most like the query as a whole, and those nearest to some of its columns."""
-        if not self.is_current.any():
-            return np.zeros(0, np.int64)
-        widths = np.concatenate([np.diff(segment.starts) for segment in self.segments])
-        wanted = np.isin(np.arange(len(self.profile.names)), columns or [])
-        total, chosen, seen = np.zeros(len(widths), np.float32), [], 0
-        for block in nearness(self.snapshot, self.profile, self.neighbours):
+    def _shortlist(self, size: int, columns: Sequence[int] = (), nominees: int = 0) -> Array:
+        """The numbers of the tables most like the query, and of those nearest to each column."""
+        snapshot = self._snapshot
+        if not len(snapshot.current):
+            return snapshot.current
+        profile = self._own.profile
+        total = np.zeros(len(snapshot.widths), np.float32)
+        nominated = []
+        for column, row in enumerate(nearness(snapshot, profile, self._neighbours)):
             # The root, because the embedding alone is unsure of pairs that the scorer is sure of.
-            total += np.sqrt(block).sum(axis=0)
-            chosen += [
-                self._best(row, for_each_column + 1)
-                for row in block[wanted[seen : seen + len(block)]]
-            ]
-            seen += len(block)
-        coverage = np.minimum(total, widths) / np.sqrt(seen * widths)
-        parts = zip(np.split(coverage, self.firsts[1:-1]), self.segments, strict=True)
+            total += np.sqrt(row)
+            if column in columns:
+                nominated.append(self._best(row, nominees))
+        widths = snapshot.widths
+        coverage = np.minimum(total, widths) / np.sqrt(len(profile.names) * widths)
+        stops = np.cumsum([len(segment.files) for segment in snapshot.with_tables])
+        parts = zip(np.split(coverage, stops[:-1]), snapshot.with_tables, strict=True)
         promise = np.concatenate(
-            [self.judge.promise(part, segment.topics()) for part, segment in parts]
+            [self._judge.promise(part, segment.topics()) for part, segment in parts]
         )
-        return np.unique(np.concatenate([self._best(promise, size), *chosen]))
+        return np.unique(np.concatenate([self._best(promise, size), *nominated]))
 
     def _best(self, scores: Array, count: int) -> Array:
-        current = np.flatnonzero(self.is_current)
+        """The numbers of the current tables that score highest, given every table's score."""
+        current = self._snapshot.current
         if count >= len(current):
             return current
         return current[np.argpartition(-scores[current], count)[:count]]
 
-    def _compare(self, tables: Array) -> Iterator[tuple[Place, Comparison]]:
-        located = []
-        for table, number in zip(
-            tables, np.searchsorted(self.firsts, tables, "right") - 1, strict=True
-        ):
-            segment, position = self.segments[number], int(table - self.firsts[number])
-            place = segment.paths[segment.files[position]], segment.sheets[position]
-            if not self._is_query(place):
-                located.append((place, segment, position))
-        located.sort(key=lambda each: (each[0][0], each[0][1] or ""))
-        for start in range(0, len(located), TABLES_AT_ONCE):
-            some = located[start : start + TABLES_AT_ONCE]
-            profiles = [segment.profile(position) for _, segment, position in some]
-            yield from zip(
-                (place for place, _, _ in some),
-                self.matcher.compare(self.profile, profiles),
-                strict=True,
-            )
+    def _compare(self, numbers: Array) -> Iterator[tuple[StoredTable, Comparison]]:
+        tables = [table for table in self._snapshot.tables(numbers) if not self._is_own(table)]
+        for start in range(0, len(tables), TABLES_AT_ONCE):
+            some = tables[start : start + TABLES_AT_ONCE]
+            profiles = [table.profile() for table in some]
+            yield from zip(some, self._matcher.compare(self._own.profile, profiles), strict=True)
 
-    def _is_query(self, place: Place) -> bool:
-        if self.own is None or self.own[1] != place[1]:
+    def _is_own(self, table: StoredTable) -> bool:
+        if self._own.path is None or self._own.table.sheet != table.sheet:
             return False
-        return same_file(self.own[0], os.path.join(self.snapshot.folder, place[0]))
+        return same_file(self._own.path, self._snapshot.folder / table.path)
 
 
-def _tie_break(comparison: Comparison) -> tuple[int, int]:
-    """By contents, so that a file's name orders only tables that are equal."""
-    return len(comparison.right.names), int(comparison.right.sketches["hashes"].sum(dtype=np.int64))
+def _hit_order(hit: Hit) -> tuple[float, str, str, str]:
+    return -hit.probability, hit.path, hit.sheet or "", hit.column

@@ -1,29 +1,44 @@
-"""One immutable file of an index: the profiles of some files. docs/index.md has the format."""
+"""One immutable file of an index, with some files' profiles. docs/repositories.md has its form."""
 
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from varmatch_cli.errors import VarmatchError
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import SKETCH
 from varmatch_cli.profiling.topics import TOPIC
 from varmatch_cli.support.arrays import Array
 
-FORMAT_VERSION = 1
-_CHECKED = ("listing", "starts", "vectors", "topics", "records")
+FORMAT_VERSION = 2
+# Raise this with any change to what a file's profile is: to reading, the grammar of cells or the
+# sketches. Indexes are then made again. tests/test_profile_layout.py notices such a change.
+PROFILE_VERSION = 2
+PROFILE_LAYOUT = f"{PROFILE_VERSION}-{zlib.crc32(repr([SKETCH.descr, TOPIC.descr]).encode()):08x}"
+
+_TENSORS = ("listing", "starts", "vectors", "topics", "records")
+_CRC_BYTES = 4
 
 
-class DamagedSegment(Exception):
+class UnusableSegment(Exception):
+    """Its files must be profiled again."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
+
+
+class DamagedSegment(UnusableSegment):
+    pass
+
+
+class ForeignSegment(UnusableSegment):
+    """Another version of varmatch made it."""
 
 
 @dataclass(frozen=True)
@@ -32,14 +47,18 @@ class Entry:
 
     path: str
     stamp: str
-    tables: list[tuple[str | None, Profile]]  # with their sheets
-    failures: list[str]
+    tables: list[tuple[str | None, Profile]] = field(default_factory=list)  # with their sheets
+    failures: list[str] = field(default_factory=list)
 
 
-def augmented(profile: Profile, is_query: bool = False) -> Array:
-    """Section III-F: the squared distance from a query's vector to a stored one is D."""
-    extra = [np.sqrt(profile.g), np.zeros_like(profile.g)]
-    return np.column_stack([profile.h, *(extra[::-1] if is_query else extra)])
+def stored_vectors(profile: Profile) -> Array:
+    """Columns x (h + 2). Section III-F: their squared distance from a query's vectors is D."""
+    return np.column_stack([profile.h, np.sqrt(profile.g), np.zeros_like(profile.g)])
+
+
+def query_vectors(profile: Profile) -> Array:
+    """Columns x (h + 2)."""
+    return np.column_stack([profile.h, np.zeros_like(profile.g), np.sqrt(profile.g)])
 
 
 def pack(entries: Sequence[Entry]) -> bytes:
@@ -54,30 +73,27 @@ def pack(entries: Sequence[Entry]) -> bytes:
         ],
     }
     records = [_record(profile) for profile in profiles]
-    sizes = [
-        (0, 0),
-        *((len(p.names), len(record)) for p, record in zip(profiles, records, strict=True)),
-    ]
+    sizes = [(len(p.names), len(record)) for p, record in zip(profiles, records, strict=True)]
+    vectors = [stored_vectors(profile) for profile in profiles] or [np.zeros((0, 0), np.float32)]
     tensors: dict[str, Array] = {
         "listing": np.frombuffer(json.dumps(listing).encode(), np.uint8),
-        "starts": np.cumsum(sizes, axis=0, dtype=np.int64),
-        "vectors": np.concatenate(
-            [augmented(p) for p in profiles] or [np.zeros((0, 0), np.float32)]
-        ),
-        "topics": np.frombuffer(
-            b"".join(profile.topic.tobytes() for profile in profiles), np.uint8
-        ),
+        "starts": np.cumsum([(0, 0), *sizes], axis=0, dtype=np.int64),
+        "vectors": np.concatenate(vectors),
+        "topics": np.frombuffer(b"".join(p.topic.tobytes() for p in profiles), np.uint8),
         "records": np.frombuffer(b"".join(records), np.uint8),
     }
-    checksums = {name: _checksum(tensors[name]) for name in _CHECKED}
-    return save(tensors, {"version": str(FORMAT_VERSION)} | checksums)
+    checksums = {name: _checksum(tensor) for name, tensor in tensors.items()}
+    return save(tensors, {"version": str(FORMAT_VERSION), "layout": PROFILE_LAYOUT} | checksums)
 
 
 def _record(profile: Profile) -> bytes:
     """What only scoring needs. It is read table by table, so each has its own checksum."""
-    parts = profile.sketches.tobytes(), profile.g.tobytes(), json.dumps(profile.names).encode()
-    body = b"".join(parts)
-    return zlib.crc32(body).to_bytes(4, "little") + body
+    body = profile.sketches.tobytes() + profile.g.tobytes() + json.dumps(profile.names).encode()
+    return _crc(body) + body
+
+
+def _crc(body: bytes) -> bytes:
+    return zlib.crc32(body).to_bytes(_CRC_BYTES, "little")
 
 
 def _checksum(tensor: Array) -> str:
@@ -88,54 +104,61 @@ def _checksum(tensor: Array) -> str:
 
 
 class Segment:
+    """The file stays mapped until `close`, so others may delete it meanwhile."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
-            self._file = safe_open(path, "numpy")
-            self._metadata = self._file.metadata()
-            version = int(self._metadata["version"])
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise DamagedSegment(path) from error
-        if version > FORMAT_VERSION:
-            raise VarmatchError(f"{path.parent}: this index needs a newer varmatch")
-        self.bytes = path.stat().st_size
-        listing = json.loads(self._read("listing").tobytes())
+        with ExitStack() as unless_usable:
+            try:
+                self._file = unless_usable.enter_context(safe_open(path, "numpy"))
+            except SafetensorError as error:
+                raise DamagedSegment(path) from error
+            self._metadata = self._file.metadata() or {}
+            made_by = (self._metadata.get("version"), self._metadata.get("layout"))
+            if made_by != (str(FORMAT_VERSION), PROFILE_LAYOUT):
+                raise ForeignSegment(path)
+            self.bytes = path.stat().st_size
+            listing = json.loads(self._read("listing").tobytes())
+            starts = self._read("starts")
+            self._mapping = unless_usable.pop_all()
         self.paths: list[str] = listing["paths"]
         self.stamps: list[str] = listing["stamps"]
         self.sheets: list[str | None] = listing["sheets"]
         self.failures: list[tuple[int, str]] = listing["failures"]
         self.files = np.array(listing["files"], np.int64)  # of each table
-        self.starts, self._record_starts = self._read("starts").T
+        self.starts = starts[:, 0]  # of each table's columns, and then their number
+        self._record_starts = starts[:, 1]
         self.is_current = np.ones(len(self.paths), bool)  # of each file
 
+    def close(self) -> None:
+        self._mapping.close()
+
     def vectors(self) -> Array:
+        """Columns x (h + 2)."""
         return self._read("vectors")
 
     def topics(self) -> Array:
+        """A TOPIC record for each table."""
         return self._read("topics").view(TOPIC)
 
     def profile(self, table: int) -> Profile:
         """Its vectors and topic are unchecked: a search or `verify` has been through them."""
-        (start, stop), (first, last) = (
-            self.starts[table : table + 2],
-            self._record_starts[table : table + 2],
-        )
-        record = self._part("records", first, last).tobytes()
-        if zlib.crc32(record[4:]).to_bytes(4, "little") != record[:4]:
+        record = self._part("records", *self._record_starts[table : table + 2]).tobytes()
+        body = record[_CRC_BYTES:]
+        if _crc(body) != record[:_CRC_BYTES]:
             raise DamagedSegment(self.path)
-        sketches = np.frombuffer(record, SKETCH, stop - start, 4)
-        g = np.frombuffer(record, np.float32, stop - start, 4 + sketches.nbytes)
-        names = json.loads(record[4 + sketches.nbytes + g.nbytes :])
+        h = self._part("vectors", *self.starts[table : table + 2])[:, :-2]
+        sketches = np.frombuffer(body, SKETCH, len(h))
+        g = np.frombuffer(body, np.float32, len(h), sketches.nbytes)
+        names = json.loads(body[sketches.nbytes + g.nbytes :])
         topic = self._part("topics", table * TOPIC.itemsize, (table + 1) * TOPIC.itemsize)
-        return Profile(
-            names, self._part("vectors", start, stop)[:, :-2], g, sketches, topic.view(TOPIC)[0]
-        )
+        return Profile(names, h, g, sketches, topic.view(TOPIC)[0])
 
     def verify(self) -> None:
         """Through a mapping of its own, so that the pages it touches do not stay in memory."""
-        with suppress(FileNotFoundError):  # another process has merged it, and checked it then
-            mapped = Segment(self.path)
-            for name in _CHECKED:
+        # If it is gone, another process has merged it, and checked it then.
+        with suppress(FileNotFoundError), closing(Segment(self.path)) as mapped:
+            for name in _TENSORS:
                 mapped._read(name)
 
     def entries(self) -> Iterator[Entry]:
@@ -150,7 +173,7 @@ class Segment:
             yield Entry(self.paths[file], self.stamps[file], tables, failures)
 
     def current_columns(self) -> int:
-        return int(np.diff(self.starts) @ self.is_current[self.files])
+        return int(np.diff(self.starts)[self.is_current[self.files]].sum())
 
     def _read(self, name: str) -> Array:
         try:

@@ -1,6 +1,5 @@
 """Running the exported networks on the CPU, without torch."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -8,23 +7,19 @@ import onnxruntime
 
 from varmatch_cli.model.inputs import ColumnBatch
 from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.cores import usable_cores
 
 VALUES_AT_ONCE = 1_024  # small enough to stay in the processor's cache
-MEMBERS_AT_ONCE = 4_096
+MEMBERS_AT_ONCE = 4_096  # likewise
+MAX_THREADS = 8  # batches this small do not keep more busy
 
 onnxruntime.disable_telemetry_events()  # in case the calling program loaded it before we could ask
-
-
-def usable_cores() -> int:
-    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-        return max(1, int(limit))
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Graph:
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(usable_cores(), 8)
+        options.intra_op_num_threads = min(usable_cores(), MAX_THREADS)
         # Threads that spin between runs would take the cores from polars and the tokenizer.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # The higher levels take longer to apply than they save on these small graphs.
@@ -42,6 +37,7 @@ class OnnxBranch:
         self._columns = Graph(folder / f"columns_{branch}.onnx")
 
     def __call__(self, batch: ColumnBatch) -> list[Array]:
+        """For each column: h, g and the implied name."""
         encoded = np.concatenate(
             [self._values(feed)[0] for feed in batch.values.feeds(VALUES_AT_ONCE)]
         )

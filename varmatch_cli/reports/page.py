@@ -1,27 +1,36 @@
-"""A self-contained HTML page. It has no scripts, and its policy forbids loading anything."""
+"""Self-contained HTML pages, from the templates beside this module."""
 
-import html
-from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from varmatch_cli.support.files import atomic_write
 from varmatch_cli.support.printing import printable, shortened
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+MAX_TEXT = 300  # characters; a cell may hold a whole document
 
 
-def escape(text: str, length: int = 300) -> str:
-    return html.escape(printable(shortened(text, length)))
-
-
-def write_page(path: Path, title: str, body: Iterable[str]) -> None:
-    style = Path(__file__).with_suffix(".css").read_text()
+def write_page(path: Path, template: str, **context: object) -> None:
     with atomic_write(path) as temporary, temporary.open("w", encoding="utf-8") as file:
-        file.write(
-            '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
-            '<meta name="viewport" content="width=device-width, initial-scale=1">'
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-            f"<title>{escape(title)}</title><style>{style}</style><h1>{escape(title)}</h1>\n"
-        )
-        file.writelines(part + "\n" for part in body)
-        file.write("</html>\n")
+        file.writelines(_environment().get_template(template).generate(context))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["shown"] = _shown
+    environment.filters["percent"] = "{:.0%}".format
+    environment.filters["probability"] = "{:.2f}".format
+    return environment
+
+
+def _shown(text: str, length: int = MAX_TEXT) -> str:
+    """Users' text, short and without control characters. Autoescape sees to the markup."""
+    return printable(shortened(text, length))

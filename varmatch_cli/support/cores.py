@@ -1,0 +1,12 @@
+"""How many cores this process may keep busy."""
+
+import os
+
+import polars as pl
+
+
+def usable_cores() -> int:
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return max(1, int(limit))
+    # Unlike os.cpu_count, polars heeds a container's quota as well as the affinity mask.
+    return pl.thread_pool_size()
