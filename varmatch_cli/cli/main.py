@@ -1,8 +1,5 @@
 """The `varmatch` command. It imports no numeric library until a command runs."""
 
-import atexit
-import gc
-import io
 import logging
 import os
 import sys
@@ -12,6 +9,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from varmatch_cli.cli import folder_commands, model_commands, stack_command, table_commands
+from varmatch_cli.cli.process import run_as_process
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.support import progress
 from varmatch_cli.support.printing import printable
@@ -42,16 +40,18 @@ def start(
 
 class _Stderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(printable(record.getMessage()), file=sys.stderr)
+        with suppress(OSError):  # a note that cannot be shown is no reason to stop
+            print(printable(record.getMessage()), file=sys.stderr)
 
 
 def run(arguments: list[str] | None = None) -> None:
     """Run one command. Always ends in SystemExit."""
-    log, handler = logging.getLogger("varmatch"), _Stderr()
+    log = logging.getLogger("varmatch")
+    handler = _Stderr()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        app(arguments, prog_name="varmatch")
+        _invoke(arguments)
     except VarmatchError as error:
         log.error("error: %s", error)
         sys.exit(1)
@@ -59,25 +59,22 @@ def run(arguments: list[str] | None = None) -> None:
         log.removeHandler(handler)
 
 
-def main() -> None:
-    # Our matrices are small, and idle BLAS threads would spin on the cores that others need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Rows are many small lists without cycles, which the collector would walk again and again.
-    gc.set_threshold(200_000, 20, 50)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    status: list[int] = []
-    atexit.register(_leave, status)  # the first to be registered is the last to run
+def _invoke(arguments: list[str] | None) -> None:
+    if sys.stdout is None:
+        raise VarmatchError("standard output is closed; to discard it, send it to " + os.devnull)
     try:
-        run()
-    except SystemExit as ended:
-        status += [ended.code] if isinstance(ended.code, int) else []
-        raise
-
-
-def _leave(status: list[int]) -> None:
-    """Skip taking the libraries apart, which is a tenth of a small job's time."""
-    if status:
-        with suppress(OSError):
+        try:
+            app(arguments, prog_name="varmatch")
+        finally:
             sys.stdout.flush()
-            os._exit(status[0])
+    except BrokenPipeError:  # the reader has had enough, as `head` has
+        sys.exit(1)
+    except OSError as error:  # the verbs answer for their own files
+        where = error.filename or "standard output"
+        raise VarmatchError(f"{where}: {error.strerror or error}") from error
+    except MemoryError as error:
+        raise VarmatchError("there is not enough memory") from error
+
+
+def main() -> None:
+    run_as_process(run)

@@ -1,6 +1,7 @@
 """Printing a result as a table, as JSON or as CSV."""
 
 import csv
+import io
 import json
 import os
 import shutil
@@ -43,9 +44,7 @@ def show(result: Result, view_of: Callable[[Result], View], form: Format) -> Non
     if form == "json":
         print(json.dumps(result, default=vars))
     elif form == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(view.records.headers)
-        writer.writerows(map(_spreadsheet_text, row) for row in view.records.rows)
+        _print_csv(view.records)
     else:
         for part in view.parts:
             if isinstance(part, str):
@@ -54,11 +53,19 @@ def show(result: Result, view_of: Callable[[Result], View], form: Format) -> Non
                 _print_grid(part)
 
 
+def _print_csv(records: Grid) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a console's code page lacks most letters
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(records.headers)
+    writer.writerows(map(_spreadsheet_text, row) for row in records.rows)
+
+
 def _spreadsheet_text(cell: object) -> object:
     if not isinstance(cell, str):
         return str(cell).lower() if isinstance(cell, bool) else cell
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" * is_formula + printable(cell)
+    return printable(f"'{cell}" if is_formula else cell)
 
 
 def _print_line(line: str) -> None:
@@ -85,11 +92,9 @@ def _print_grid(grid: Grid) -> None:
         if isinstance(cell, Noted):
             notes = (("\n" + printable(note), "dim") for note in cell.notes if note)
             return Text.assemble(printable(cell.text), *notes)
-        return Text(
-            f"{cell:.2f}"
-            if isinstance(cell, float)
-            else printable("" if cell is None else str(cell))
-        )
+        if isinstance(cell, float):
+            return Text(f"{cell:.2f}")
+        return Text("" if cell is None else printable(str(cell)))
 
     if grid.title:
         print(printable(grid.title))

@@ -9,6 +9,7 @@ from varmatch_cli.results import (
     Alignment,
     Evaluation,
     IndexInfo,
+    Label,
     Labels,
     Measurement,
     Ranking,
@@ -32,7 +33,7 @@ def alignment_view(result: Alignment) -> View:
                 (
                     column(m.left, left),
                     column(m.right, right),
-                    f"{m.probability:.2f}{' ?' * bool(m.runner_up)}",
+                    f"{m.probability:.2f} ?" if m.runner_up else m.probability,
                 )
                 for m in result.matches
             ]
@@ -119,10 +120,13 @@ def search_view(result: SearchResult) -> View:
 
 
 def labels_view(result: Labels) -> View:
-    rows = (
-        (c.name, c.label or "(unsure)", c.probability if c.label else None, "yes" * c.personal)
-        for c in result.columns
-    )
+    def row(column: Label) -> tuple[Cell, ...]:
+        mark = "yes" if column.personal else ""
+        if column.label is None:
+            return column.name, "(unsure)", None, mark
+        return column.name, column.label, column.probability, mark
+
+    rows = map(row, result.columns)
     parts: list[Grid | str] = [
         Grid(["column", "label", "probability", "personal"], rows),
         "A column without the mark may still hold personal data.",
@@ -169,4 +173,7 @@ def evaluation_view(result: Evaluation) -> View:
 
 
 def _interval(m: Measurement | None) -> str:
-    return "" if m is None else f"{m.value:.2f} [{m.low:.2f} {m.high:.2f}]".replace("0.", ".")
+    if m is None:
+        return ""
+    value, low, high = (f"{number:.2f}".removeprefix("0") for number in (m.value, m.low, m.high))
+    return f"{value} [{low} {high}]"

@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import threading
 import zlib
 from functools import lru_cache
 from pathlib import Path
@@ -10,11 +11,17 @@ from varmatch_cli.errors import VarmatchError, require_extra
 from varmatch_cli.model.config import CONFIG_FILE, Config
 from varmatch_cli.model.model import Model
 from varmatch_cli.options import Device, PathName
+from varmatch_cli.support.forks import refuse_if_forked
 
 ModelName = PathName | None
 
 GPU_JOB_BYTES = 500_000_000  # of tables; under this, starting torch costs more than a GPU saves
-_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
+# While `train` replaces a model's files, the whole new model stands in this subfolder.
+INCOMING_FOLDER = ".incoming"
+MODELS_KEPT = 4  # loaded at once; `evaluate` compares about so many
+
+_HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>.+))?")
+_loading = threading.Lock()  # so that threads that ask together share one model
 
 
 def bundled_folder() -> Path:
@@ -24,14 +31,18 @@ def bundled_folder() -> Path:
 
 
 def load_model(name: ModelName = None, device: Device = "auto", job_bytes: int = 0) -> Model:
+    refuse_if_forked()
     folder = model_folder(name)
     config = folder / CONFIG_FILE
     stamp = config.stat().st_mtime_ns if config.is_file() else 0
-    return _load(folder.resolve(), stamp, "cuda" if uses_cuda(device, job_bytes) else None)
+    torch_device = "cuda" if uses_cuda(device, job_bytes) else None
+    with _loading:
+        return _load(folder.resolve(), stamp, torch_device)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=MODELS_KEPT)
 def _load(folder: Path, stamp: int, torch_device: str | None) -> Model:
+    """`stamp` only keys the cache, so that a model that was trained again is loaded again."""
     config = Config.load(folder)
     for name in config.files():
         try:
@@ -75,17 +86,11 @@ def model_folder(name: ModelName) -> Path:
         return bundled_folder()
     hub_id = _HUB_ID.fullmatch(name) if isinstance(name, str) else None
     # A mistyped path is not sent to the Hub.
-    if hub_id is None or Path(hub_id[1]).parent.exists():
-        if not Path(name).is_dir():
-            raise VarmatchError(f"{name}: there is no such model folder")
-        return Path(name)
-    from huggingface_hub import snapshot_download
+    if hub_id and not Path(hub_id["repository"]).parent.exists():
+        from varmatch_cli.model.hub import download_model
 
-    patterns = ["*.json", "*.txt", "*.onnx", "*.safetensors"]
-    try:
-        return Path(snapshot_download(hub_id[1], revision=hub_id[2], allow_patterns=patterns))
-    except (OSError, ValueError) as error:
-        cause = " ".join(str(error).split())[:200]
-        raise VarmatchError(
-            f"{name}: is no folder, and the Hub did not give it ({cause})"
-        ) from error
+        return download_model(hub_id["repository"], hub_id["revision"])
+    if not Path(name).is_dir():
+        raise VarmatchError(f"{name}: there is no such model folder")
+    incoming = Path(name, INCOMING_FOLDER)
+    return incoming if incoming.is_dir() else Path(name)

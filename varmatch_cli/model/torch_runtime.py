@@ -10,7 +10,7 @@ from varmatch_cli.learning.networks.encoders import Branch
 from varmatch_cli.model.inputs import ColumnBatch
 from varmatch_cli.support.arrays import Array
 
-COLUMNS_AT_ONCE = 8_192
+COLUMNS_AT_ONCE = 8_192  # to start with; it halves whenever the memory runs out
 
 
 class TorchBranch:
@@ -20,7 +20,10 @@ class TorchBranch:
         self._columns_at_once = COLUMNS_AT_ONCE
 
     def __call__(self, batch: ColumnBatch) -> list[Array]:
-        parts, done, total = [], 0, len(batch.members)
+        """For each column: h, g and the implied name."""
+        parts = []
+        done = 0
+        total = len(batch.members)
         # TF32 would cost the agreement with the CPU.
         with self._lock, torch.inference_mode(), torch.backends.cudnn.flags(True, allow_tf32=False):
             while done < total:

@@ -10,13 +10,19 @@ import numpy as np
 from tokenizers import models
 
 from varmatch_cli.errors import VarmatchError, require_extra
+from varmatch_cli.learning.training.fasttext_files import check_fasttext
 from varmatch_cli.model.words import NORMALIZER, UNKNOWN_TOKEN, WORD_WIDTH, WordTable, word_pieces
 from varmatch_cli.support.arrays import Array, unit
 
 ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 FOREIGN_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FOREIGN_WORDS = 22_000
-FOREIGN_CHARACTERS = 3_500
+FOREIGN_WORDS = 22_000  # as many as keep the table near 7 MB
+FOREIGN_CHARACTERS = 3_500  # about those of everyday Chinese
+ANCHORS = 6_000  # common English words, on which one encoder's space is mapped to the other's
+RIDGE = 0.1  # keeps that map from fitting directions that the anchors hardly use
+TEACHER_BATCH = 512
+# As if so many more documents held each token, so that a rare one's weight is not an accident.
+PRIOR_HOLDERS = 3
 MAX_VOCABULARY = 65_535  # profiles store token ids in 16 bits
 BYTE_SCALE = 320  # components of a unit vector of 128 stay within 127 / 320
 
@@ -28,19 +34,22 @@ def distil() -> WordTable:
     require_extra("distil", "sentence_transformers")
     from sentence_transformers import SentenceTransformer
 
-    english, foreign = SentenceTransformer(ENGLISH_TEACHER), SentenceTransformer(FOREIGN_TEACHER)
+    english = SentenceTransformer(ENGLISH_TEACHER)
+    foreign = SentenceTransformer(FOREIGN_TEACHER)
     ids = english.tokenizer.get_vocab()
     tokens = [
         token for token in sorted(ids, key=ids.get) if not token.startswith("[") or token == "["
     ]
     extra = _foreign_words(json.loads(foreign.tokenizer.backend_tokenizer.to_str()), set(tokens))
-    vectors = english.encode([token.removeprefix("##") for token in tokens], batch_size=512)
+    vectors = english.encode(
+        [token.removeprefix("##") for token in tokens], batch_size=TEACHER_BATCH
+    )
 
-    anchors = [i for i, token in enumerate(tokens) if token.isalpha() and len(token) > 3][:6000]
-    source = unit(foreign.encode([tokens[i] for i in anchors], batch_size=512))
-    ridge = source.T @ source + 0.1 * np.eye(source.shape[1])
+    anchors = [i for i, token in enumerate(tokens) if token.isalpha() and len(token) > 3][:ANCHORS]
+    source = unit(foreign.encode([tokens[i] for i in anchors], batch_size=TEACHER_BATCH))
+    ridge = source.T @ source + RIDGE * np.eye(source.shape[1])
     bridge = np.linalg.solve(ridge, source.T @ vectors[anchors])
-    mapped = unit(unit(foreign.encode(list(extra.values()), batch_size=512)) @ bridge)
+    mapped = unit(unit(foreign.encode(list(extra.values()), batch_size=TEACHER_BATCH)) @ bridge)
 
     by_token = dict(zip(tokens, vectors, strict=True)) | dict(zip(extra, mapped, strict=True))
     return _table(list(by_token), np.stack(list(by_token.values())))
@@ -66,6 +75,7 @@ def from_fasttext(path: Path) -> WordTable:
     require_extra("fasttext", "fasttext")
     import fasttext
 
+    check_fasttext(path)
     try:
         model = fasttext.load_model(str(path))
     except ValueError as error:
@@ -79,6 +89,7 @@ def from_fasttext(path: Path) -> WordTable:
 
 
 def _table(tokens: list[str], vectors: Array) -> WordTable:
+    """Reduce vectors (tokens x any width) to their principal components, a byte each."""
     centred = vectors - vectors.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :WORD_WIDTH]
     reduced = np.zeros((len(tokens) + 1, WORD_WIDTH), np.float32)  # row 0 is the unknown token
@@ -93,6 +104,6 @@ def with_rarity(words: WordTable, documents: Iterable[Sequence[str]]) -> WordTab
     """Weigh each token by how few of the documents hold it."""
     seen = [np.unique(words.tokenize(texts).ids) for texts in documents]
     holders = np.bincount(np.concatenate(seen), minlength=len(words.vectors))
-    rarity = np.log((len(seen) + 4) / (holders + 3)).astype(np.float32)
+    rarity = np.log((len(seen) + PRIOR_HOLDERS + 1) / (holders + PRIOR_HOLDERS)).astype(np.float32)
     rarity[0] = 0
     return replace(words, rarity=rarity)
