@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from varmatch_cli.errors import VarmatchError, one_line
 from varmatch_cli.learning.corpus.tables import MANIFEST, thinned
@@ -59,7 +60,7 @@ def _listed() -> dict[int, str]:
 
     kinds = (TaskType.SUPERVISED_CLASSIFICATION, TaskType.SUPERVISED_REGRESSION)
     try:
-        frames = [list_tasks(kind, output_format="dataframe") for kind in kinds]
+        frames: list[Any] = [list_tasks(kind, output_format="dataframe") for kind in kinds]
     except Exception as error:  # a maintenance page fails anywhere in the client's parsing
         raise VarmatchError(
             f"OpenML did not list its tasks; it may be down for maintenance ({one_line(error)})"
