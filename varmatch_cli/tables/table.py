@@ -103,9 +103,9 @@ class Table:
             for start in range(0, chunk.size, step):
                 yield chunk.take(range(start, min(start + step, chunk.size)))
 
-    def sample(self) -> Sample:
+    def sample(self, most_rows: int = SAMPLE_ROWS) -> Sample:
         """Keep the rows whose positions hash lowest: uniform, repeatable, and one pass."""
-        limit = min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.names))
+        limit = min(most_rows, SAMPLE_CELLS // len(self.names))
         rows: list[Row] = []
         ranks = np.empty(0, np.uint64)
         seen = 0
