@@ -13,7 +13,7 @@ from varmatch_cli.model.config import VOCABULARY_FILE, WORDS_FILE
 from varmatch_cli.support.arrays import Array, unit
 
 WORD_WIDTH = 128
-MAX_TOKENS = 24
+MAX_TOKENS = 24  # of one text; its opening says enough of what a long one is
 UNKNOWN_TOKEN = "[UNK]"
 NORMALIZER = normalizers.BertNormalizer(lowercase=True)
 
@@ -29,8 +29,8 @@ def word_pieces(vocabulary: models.WordPiece) -> Tokenizer:
 class Tokens:
     """The tokens of many texts, end to end."""
 
-    ids: Array
-    counts: Array
+    ids: Array  # one for each token
+    counts: Array  # one for each text
 
     @property
     def starts(self) -> Array:
@@ -38,14 +38,15 @@ class Tokens:
 
     @property
     def owners(self) -> Array:
+        """For each token, the position of its text."""
         return np.repeat(np.arange(len(self.counts)), self.counts)
 
 
 @dataclass(frozen=True)
 class WordTable:
     tokenizer: Tokenizer
-    vectors: Array  # int8, one row a token
-    rarity: Array  # inverse document frequency
+    vectors: Array  # tokens x WORD_WIDTH, int8
+    rarity: Array  # each token's inverse document frequency
 
     @classmethod
     def load(cls, folder: Path) -> "WordTable":
@@ -68,7 +69,7 @@ class WordTable:
         )
 
     def average(self, tokens: Tokens) -> Array:
-        """A unit vector for each text, in which rare tokens weigh most; zero without tokens."""
+        """Texts x WORD_WIDTH: unit vectors, in which rare tokens weigh most, or else zeros."""
         sums = np.zeros((len(tokens.counts), WORD_WIDTH), np.float32)
         starts = tokens.starts
         # Texts of one length form a dense block, which is far faster than a segmented sum.
