@@ -207,7 +207,7 @@ def _record_tokens(sketches: Array, views: Views, words: WordTable) -> None:
 
 
 def _record_words(sketches: Array, batch: ColumnBatch) -> None:
-    has_words = batch.values.words.any(axis=1)
+    has_words = np.asarray(batch.values.words.any(axis=1))
     if not has_words.any():
         return
     worded = np.flatnonzero(has_words[batch.members].any(axis=1))

@@ -75,23 +75,20 @@ def _save(path: Path, step: int, network: nn.Module, optimizer: torch.optim.Opti
     tensors = {f"weights/{name}": tensor for name, tensor in network.state_dict().items()}
     for parameter, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{parameter}/{name}": tensor for name, tensor in state.items()}
+    tensors["step/step"] = torch.tensor(step)
+    stored = save({name: tensor.cpu().contiguous() for name, tensor in tensors.items()})
     with atomic_write(path) as temporary:
-        temporary.write_bytes(
-            save(
-                {"step/step": torch.tensor(step)}
-                | {k: v.cpu().contiguous() for k, v in tensors.items()}
-            )
-        )
+        temporary.write_bytes(stored)
 
 
 def _restore(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+    """Load a checkpoint into the network and the optimizer, and return its step."""
     groups: dict[str, dict[str, Tensor]] = {}
     for key, tensor in load_file(path).items():
         group, name = key.split("/")
         groups.setdefault(group, {})[name] = tensor
     network.load_state_dict(groups.pop("weights"))
     step = int(groups.pop("step")["step"])
-    optimizer.load_state_dict(
-        optimizer.state_dict() | {"state": {int(k): v for k, v in groups.items()}}
-    )
+    state = {int(parameter): moments for parameter, moments in groups.items()}
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
     return step
