@@ -95,7 +95,9 @@ def test_jaccard_and_mean_word_vector():
 def test_hotelling_in_one_dimension_is_t_squared(rng):
     x, y = rng.normal(size=30), rng.normal(1, size=50)
     moments = [
-        (np.array([len(s)]), np.array([[s.mean()]]), np.array([[[len(s) * s.var()]]]))
+        baselines.Moments(
+            np.array([len(s)]), np.array([[s.mean()]]), np.array([[[len(s) * s.var()]]])
+        )
         for s in (x, y)
     ]
     assert baselines.hotelling(*moments) == pytest.approx(

@@ -1,6 +1,6 @@
 """A set of columns, prepared so that every method can measure distances within it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,14 +8,17 @@ from varmatch_cli.learning.evaluation import baselines
 from varmatch_cli.model.inputs import Route
 from varmatch_cli.model.model import Model
 from varmatch_cli.model.words import WordTable
-from varmatch_cli.profiling.profile import profile_tables
+from varmatch_cli.profiling.profile import batches
+from varmatch_cli.profiling.value_views import view_values
 from varmatch_cli.profiling.values import Values, distinct_values
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.tables.table import Sample
 
-Distance = Callable[[Array, Array], Array]  # of positions; the first may be a single one
+# From two arrays of positions, a distance for each pair. The first may hold a single position.
+Distance = Callable[[Array, Array], Array]
 
 HOTELLING_WIDTH = 32  # the first principal components; few columns have 128 distinct values
+MAX_NUMBER = 1e100  # the baselines square their numbers
 
 
 def as_samples(columns: Sequence[Sequence[str]]) -> list[Sample]:
@@ -23,25 +26,29 @@ def as_samples(columns: Sequence[Sequence[str]]) -> list[Sample]:
 
 
 def distances(
-    columns: Sequence[Sequence[str]], route: Route, models: dict[str, Model]
+    columns: Sequence[Sequence[str]], route: Route, models: Mapping[str, Model]
 ) -> dict[str, Distance]:
+    """The baselines that suit the route, and then each model, by name."""
     samples = as_samples(columns)
-    values = distinct_values(samples)
     words = next(iter(models.values())).words
+    values = distinct_values(samples)
     found = _of_numbers(values) if route == Route.NUMBERS else _of_text(values, words)
-    return found | {name: _of_model(samples, model) for name, model in models.items()}
+    in_batches = [distinct_values(batch) for batch in batches(samples)]
+    return found | {name: _of_model(in_batches, model) for name, model in models.items()}
 
 
-def _of_model(samples: list[Sample], model: Model) -> Distance:
-    profiles = profile_tables(samples, model)
-    h, g = np.concatenate([p.h for p in profiles]), np.concatenate([p.g for p in profiles])
+def _of_model(in_batches: Sequence[Values], model: Model) -> Distance:
+    size = model.config.values_per_column
+    embedded = [model.embed(view_values(values, model.words, size).batch) for values in in_batches]
+    h = np.concatenate([h for h, _, _ in embedded])
+    g = np.concatenate([g for _, g, _ in embedded])
     return lambda i, j: ((h[i] - h[j]) ** 2).sum(axis=1) + g[i] + g[j]
 
 
 def _of_numbers(values: Values) -> dict[str, Distance]:
     numbers = np.full((len(values.rows), values.rows.max()), np.nan)
     for row, cells in zip(numbers, values.cells, strict=True):
-        row[: len(cells)] = np.nan_to_num(values.number[cells[:, 0]]).clip(-1e100, 1e100)
+        row[: len(cells)] = np.nan_to_num(values.number[cells[:, 0]]).clip(-MAX_NUMBER, MAX_NUMBER)
 
     def on_numbers(measure: Callable[[Array, Array], Array]) -> Distance:
         return lambda i, j: measure(numbers[i], numbers[j])
@@ -65,8 +72,8 @@ def _of_text(values: Values, words: WordTable) -> dict[str, Distance]:
     )
     scatters = np.stack([rows.T @ rows for rows in centred])
 
-    def moments(some: Array) -> tuple[Array, Array, Array]:
-        return values.rows[some], leading[some], scatters[some]
+    def moments(some: Array) -> baselines.Moments:
+        return baselines.Moments(values.rows[some], leading[some], scatters[some])
 
     return {
         "Jaccard": lambda i, j: baselines.jaccard([sets[k] for k in i], [sets[k] for k in j]),

@@ -1,48 +1,71 @@
-"""The paper's tasks (section V), on the held-out columns of one type."""
+"""The paper's tasks (section V), on held-out columns."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from varmatch_cli.learning.evaluation.distances import Distance, distances
+from varmatch_cli.learning.evaluation.held_out import HeldOutColumn
 from varmatch_cli.lexicon.code_lists import code_lookup
 from varmatch_cli.model.inputs import Route
 from varmatch_cli.model.model import Model
 from varmatch_cli.results import Measurement
 from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.progress import track
+
+EMBEDDING = "Embed"  # the main model's name as a method; other models' names start with it
+
+# The paper's settings.
+PAIRS = 1_000
+RANKS = (1, 5, 10)
+QUERIES = 100
 
 SAMPLE_SIZES = (10, 30, 100, 1_000)
-RETRIEVAL_SAMPLE = 200
-PAIRS = 1_000
-DIFF_QUERIES, OTHER_QUERIES = 500, 100
-RANKS = (1, 5, 10)
+RETRIEVAL_SAMPLE = 200  # values a column; the two-sample tests take hours on more
+DIFF_QUERIES = 500  # with the paper's 100, the intervals of all methods overlap
 RESAMPLES = 1_000
-MIN_CASES = 5
+INTERVAL = (0.025, 0.975)
+MIN_CASES = 5  # fewer give no interval worth printing
+BALANCED_SHARE = 0.3  # the least that the rarer answer of a balanced yes/no column has
 
 
 @dataclass(frozen=True)
-class HeldOutColumn:
-    cells: Sequence[str]  # shuffled, and none missing
-    variable: str
-    family: str
-    is_openml: bool
+class _Cases:
+    """Pairs to classify, as positions for a Distance, and the column behind each matching one."""
+
+    matching: tuple[Array, Array]
+    unmatched: tuple[Array, Array]
+    owners: Array
 
 
-class Tasks:
+def measure_tasks(
+    columns: Mapping[Route, Sequence[HeldOutColumn]], models: Mapping[str, Model], seed: int
+) -> list[Measurement]:
+    measurements: list[Measurement] = []
+    for route, own in track(columns.items(), "Evaluating"):
+        measurements += _Tasks(own, route, models, seed).run()
+    return measurements
+
+
+class _Tasks:
+    """The tasks on the columns of one type."""
+
     def __init__(
-        self, columns: Sequence[HeldOutColumn], route: Route, models: dict[str, Model], seed: int
+        self, columns: Sequence[HeldOutColumn], route: Route, models: Mapping[str, Model], seed: int
     ) -> None:
-        self.columns, self.route, self.models, self.seed = columns, route, models, seed
+        self.columns = columns
+        self.route = route
+        self.models = models
+        self.seed = seed
         self.rng = np.random.default_rng(seed)
         self.variable = np.unique([column.variable for column in columns], return_inverse=True)[1]
         self.family = np.unique([column.family for column in columns], return_inverse=True)[1]
         self.is_openml = np.array([column.is_openml for column in columns])
-        self.all = np.arange(len(columns))
-        self.has_match = np.array(
-            [len(self._matches(column)) > 0 for column in range(len(columns))]
-        )
+        # A Distance knows each column at three positions: whole, and as each of its halves.
+        self.whole, self.first_half, self.second_half = np.arange(3 * len(columns)).reshape(3, -1)
+        self.has_match = np.array([len(self._matches(column)) > 0 for column in self.whole])
 
     def run(self) -> Iterator[Measurement]:
         if not self.variable.any():
@@ -54,85 +77,83 @@ class Tasks:
         yield from self._commonness(methods)
 
     def _matches(self, column: int) -> Array:
-        return np.flatnonzero(
-            (self.variable == self.variable[column]) & (self.family != self.family[column])
-        )
+        is_namesake = self.variable == self.variable[column]
+        return np.flatnonzero(is_namesake & (self.family != self.family[column]))
 
     def _distances(self, size: int) -> dict[str, Distance]:
-        """Over the columns, then their first halves, then their second halves."""
-        parts = [
-            [column.cells[part][:size] for column in self.columns]
-            for part in (slice(None), slice(0, None, 2), slice(1, None, 2))
-        ]
-        return distances([cells for part in parts for cells in part], self.route, self.models)
+        parts = (slice(None), slice(0, None, 2), slice(1, None, 2))
+        cells = [column.cells[part][:size] for part in parts for column in self.columns]
+        return distances(cells, self.route, self.models)
 
     def _classification(self) -> Iterator[Measurement]:
-        rng, count = self.rng, len(self.all)
-        split, others = rng.choice(self.all, PAIRS), rng.choice(self.all, PAIRS)
+        tasks = self._draw_cases()
+        for size in SAMPLE_SIZES:
+            for method, distance in self._distances(size).items():
+                for task, cases in tasks.items():
+                    wins = win_rates(distance(*cases.matching), distance(*cases.unmatched))
+                    yield from self._measure(task, f"n={size}", method, cases.owners, wins)
+
+    def _draw_cases(self) -> dict[str, _Cases]:
+        choose = self.rng.choice
+        split = choose(self.whole, PAIRS)
+        others = choose(self.whole, PAIRS)
         strangers = np.array(
-            [rng.choice(np.flatnonzero(self.variable != self.variable[i])) for i in others]
+            [choose(np.flatnonzero(self.variable != self.variable[other])) for other in others]
         )
-        pairs = {
-            "Split AUC": (
-                split,
-                (split + count, split + 2 * count),
-                (others + count, strangers + 2 * count),
+        tasks = {
+            "Split AUC": _Cases(
+                matching=(self.first_half[split], self.second_half[split]),
+                unmatched=(self.first_half[others], self.second_half[strangers]),
+                owners=split,
             )
         }
         if self.has_match.any():
-            anchors = rng.choice(np.flatnonzero(self.has_match), PAIRS)
-            partners = np.array([rng.choice(self._matches(anchor)) for anchor in anchors])
-            pairs["Diff AUC"] = anchors, (anchors, partners), (others, strangers)
-        for size in SAMPLE_SIZES:
-            for method, distance in self._distances(size).items():
-                for task, (owners, matching, unmatched) in pairs.items():
-                    wins = win_rates(distance(*matching), distance(*unmatched))
-                    yield from self._measure(task, f"n={size}", method, owners, wins)
+            anchors = choose(np.flatnonzero(self.has_match), PAIRS)
+            partners = np.array([choose(self._matches(anchor)) for anchor in anchors])
+            tasks["Diff AUC"] = _Cases((anchors, partners), (others, strangers), anchors)
+        return tasks
 
     def _split_retrieval(self, methods: dict[str, Distance]) -> Iterator[Measurement]:
-        count = len(self.all)
-        queries, repository = (
-            self.rng.permutation(count)[:OTHER_QUERIES],
-            self.rng.permutation(count),
-        )
+        queries = self.rng.permutation(self.whole)[:QUERIES]
+        repository = self.rng.permutation(self.whole)  # so that ties fall at random
+        stored = self.second_half[repository]
         for method, distance in methods.items():
-            found = [
-                _hits(distance(np.array([q + count]), repository + 2 * count), repository == q)
-                for q in queries
+            hits = [
+                _hits(distance(self.first_half[[query]], stored), repository == query)
+                for query in queries
             ]
-            yield from self._by_rank("Split-Retrieve", method, queries, found)
+            yield from self._by_rank("Split-Retrieve", method, queries, hits)
 
     def _diff_retrieval(self, methods: dict[str, Distance]) -> Iterator[Measurement]:
-        shuffled = self.rng.permutation(self.all)  # so that ties fall at random
+        shuffled = self.rng.permutation(self.whole)  # so that ties fall at random
         queries = self.rng.permutation(np.flatnonzero(self.has_match))[:DIFF_QUERIES]
-        loners = self.rng.permutation(np.flatnonzero(~self.has_match))[:OTHER_QUERIES]
+        loners = self.rng.permutation(np.flatnonzero(~self.has_match))[:QUERIES]
         if not len(queries):
             return
 
         def search(distance: Distance, query: int) -> tuple[Array, Array]:
+            """For each column of another family, its distance and whether it matches."""
             repository = shuffled[self.family[shuffled] != self.family[query]]
-            return distance(np.array([query]), repository), self.variable[
-                repository
-            ] == self.variable[query]
+            is_match = self.variable[repository] == self.variable[query]
+            return distance(self.whole[[query]], repository), is_match
 
         for method, distance in methods.items():
             results = [search(distance, query) for query in queries]
-            yield from self._by_rank(
-                "Diff-Retrieve", method, queries, [_hits(*each) for each in results]
-            )
-            true = np.concatenate([apart[is_match] for apart, is_match in results])
-            recalls = np.array(
-                [(true < search(distance, loner)[0].min()).mean() for loner in loners]
-            )
+            hits = [_hits(apart, is_match) for apart, is_match in results]
+            yield from self._by_rank("Diff-Retrieve", method, queries, hits)
+            # Calibrated recall: the matches that are nearer than anything is to a loner.
+            to_matches = np.concatenate([apart[is_match] for apart, is_match in results])
+            bars = [search(distance, loner)[0].min() for loner in loners]
+            recalls = np.array([(to_matches < bar).mean() for bar in bars])
             yield from self._measure("Diff-Retrieve", "recall", method, loners, recalls)
 
     def _commonness(self, methods: dict[str, Distance]) -> Iterator[Measurement]:
         """The paper finds g largest for balanced yes/no columns. D to itself is 2g."""
         is_flag = np.array([_is_balanced_flag(column.cells) for column in self.columns])
         for method in self.models:
-            g = methods[method](self.all, self.all) / 2
+            g = methods[method](self.whole, self.whole) / 2
             for setting, chosen in (("balanced yes/no", is_flag), ("other columns", ~is_flag)):
-                yield from self._measure("Mean g", setting, method, self.all[chosen], g[chosen])
+                yield from self._measure("Mean g", setting, method, self.whole[chosen], g[chosen])
 
     def _by_rank(
         self, task: str, method: str, queries: Array, hits: list[list[int]]
@@ -143,46 +164,48 @@ class Tasks:
     def _measure(
         self, task: str, setting: str, method: str, owners: Array, scores: Array
     ) -> Iterator[Measurement]:
-        """A column may be drawn for several cases, so it is columns that are resampled."""
-        for subset, chosen in (
-            ("all", np.ones(len(owners), bool)),
-            ("openml", self.is_openml[owners]),
-        ):
+        """The mean of the cases' scores, for each subset that has enough of their columns."""
+        subsets = {"all": np.ones(len(owners), bool), "openml": self.is_openml[owners]}
+        for subset, chosen in subsets.items():
             distinct, owner = np.unique(owners[chosen], return_inverse=True)
             if len(distinct) >= MIN_CASES:
-                totals, counts = np.bincount(owner, scores[chosen]), np.bincount(owner)
-                drawn = np.random.default_rng(self.seed).integers(
-                    len(totals), size=(RESAMPLES, len(totals))
-                )
-                low, high = np.quantile(totals[drawn].sum(1) / counts[drawn].sum(1), [0.025, 0.975])
-                figures = (round(float(x), 4) for x in (scores[chosen].mean(), low, high))
+                low, high = _bootstrap(owner, scores[chosen], self.seed)
                 yield Measurement(
-                    subset,
-                    self.route.name.lower(),
-                    task,
-                    setting,
-                    method,
-                    next(figures),
-                    next(figures),
-                    next(figures),
-                    len(distinct),
+                    subset=subset,
+                    data=self.route.name.lower(),
+                    task=task,
+                    setting=setting,
+                    method=method,
+                    value=round(float(scores[chosen].mean()), 4),
+                    low=round(low, 4),
+                    high=round(high, 4),
+                    cases=len(distinct),
                 )
 
 
 def win_rates(matching: Array, unmatched: Array) -> Array:
     """For each matching pair, the share of others that are further apart. The mean is the AUC."""
     ordered = np.sort(unmatched)
-    nearer = np.searchsorted(ordered, matching, "left") + np.searchsorted(
-        ordered, matching, "right"
-    )
-    return 1 - nearer / (2 * len(ordered))
+    nearer = np.searchsorted(ordered, matching, "left")
+    nearer_or_tied = np.searchsorted(ordered, matching, "right")
+    return 1 - (nearer + nearer_or_tied) / (2 * len(ordered))
+
+
+def _bootstrap(owner: Array, scores: Array, seed: int) -> list[float]:
+    """The interval of a mean. A column may own several cases, so it is columns that are drawn."""
+    totals = np.bincount(owner, scores)
+    counts = np.bincount(owner)
+    drawn = np.random.default_rng(seed).integers(len(totals), size=(RESAMPLES, len(totals)))
+    return np.quantile(totals[drawn].sum(1) / counts[drawn].sum(1), INTERVAL).tolist()
 
 
 def _is_balanced_flag(cells: Sequence[str]) -> bool:
     answers = Counter(map(code_lookup("yes").get, map(str.lower, cells)))
-    return len(answers) == 2 and None not in answers and min(answers.values()) > 0.3 * len(cells)
+    is_flag = len(answers) == 2 and None not in answers
+    return is_flag and min(answers.values()) > BALANCED_SHARE * len(cells)
 
 
 def _hits(apart: Array, is_match: Array) -> list[int]:
+    """For each of RANKS, the matches among that many nearest columns."""
     ranked = is_match[np.argsort(apart, kind="stable")]
     return [int(ranked[:k].sum()) for k in RANKS]
