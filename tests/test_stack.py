@@ -1,29 +1,18 @@
-import json
 import os
+from collections import defaultdict
+from datetime import date
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from python_calamine import CalamineWorkbook
+from xlsxwriter import Workbook
 
 import varmatch_cli as varmatch
-from tests.tables import COUNTRIES, JSON, people, read_back, servers, unnamed, weather, write
-
-
-def mapping(*matches, version=1):
-    Path("map.json").write_text(json.dumps({"version": version, "matches": list(matches)}))
-    return "map.json"
-
-
-def proposal(left, right):
-    result = varmatch.align(
-        pl.DataFrame(people(1) | {"measure": left}),
-        pl.DataFrame(people(2) | {"measure": right}),
-        min_probability=0,
-    )
-    return result.matches[-1].conversion
+from tests.exports import exports, renamed
+from tests.tables import JSON, people, read_back, servers, unnamed, weather, write
 
 
 def test_columns_stack_by_meaning(cli):
@@ -70,61 +59,34 @@ def test_headerless_files_keep_every_row_and_their_sources(cli):
 
 
 def test_unmatched_columns_are_kept_and_later_tables_share_them(cli):
-    write("a.csv", people(1) | {"value": servers()["path"], "Source": ["form"] * 60})
-    write("b.csv", people(2) | {"value": weather(2)["pressure"]})
-    write("c.csv", people(3) | {"value": weather(3)["pressure"]})
-    assert (
-        "kept value apart as value_2"
-        in cli("stack", "a.csv", "b.csv", "c.csv", "-o", "out.csv").out
-    )
+    write("a.csv", people(1) | {"path": servers()["path"], "Source": ["form"] * 60})
+    write("b.csv", people(2) | {"pressure": weather(2)["pressure"]})
+    write("c.csv", people(3) | {"air pressure": weather(3)["pressure"]})
+    result = cli("stack", "a.csv", "b.csv", "c.csv", "-o", "out.csv", *JSON).json
     stacked = read_back("out.csv")
-    assert list(stacked)[6:] == ["value", "Source", "value_2", "source_2"]
-    assert stacked["value_2"] == [""] * 60 + weather(2)["pressure"] + weather(3)["pressure"]
+    assert list(stacked)[6:] == ["path", "Source", "pressure", "source_2"]
+    assert stacked["pressure"] == [""] * 60 + weather(2)["pressure"] + weather(3)["pressure"]
+    _, second, third = result["sources"]
+    assert (second["kept_apart"], second["rows"]) == ({"pressure": "pressure"}, 60)
+    assert (third["merged"][-1]["left"], third["merged"][-1]["right"]) == (
+        "pressure",
+        "air pressure",
+    )
+    assert third["columns"][-1] | {"probability": 1} == {
+        "position": 7,
+        "name": "air pressure",
+        "output": "pressure",
+        "probability": 1,
+        "doubtful": False,
+    }
 
 
-def test_a_doubtful_match_is_kept_apart(cli):
+def test_a_column_with_two_equal_partners_needs_a_look(cli):
     write("a.csv", unnamed(people(1)))
     write("b.csv", unnamed(people(2) | {"again": people(3)["birth_date"]}, "V"))
-    assert cli("stack", "a.csv", "b.csv", "-o", "out.csv", *JSON).json["columns"][6:] == [
-        "V0",
-        "V6",
-        "source",
-    ]
-
-
-TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=6)
-CELLS = st.lists(
-    TEXT | st.sampled_from(["007", "=1+1", "1.50", " x ", "NA", "<r>x</r>", "_x0041_"]),
-    min_size=1,
-    max_size=6,
-)
-
-
-@given(CELLS, CELLS, st.sampled_from(["csv", "parquet", "xlsx"]))
-def test_every_cell_arrives_as_written(first, second, suffix):
-    for name, cells in (("a.csv", first), ("b.csv", second)):
-        write(name, {"id": range(len(cells)), "note": cells})
-    link = {"left": "note", "right": "note"}
-    options = varmatch.ReadOptions(header=True, separator=",")
-    varmatch.stack(
-        ["a.csv", "b.csv"],
-        f"out.{suffix}",
-        mapping=mapping(link),
-        force=True,
-        left_options=options,
-        right_options=options,
-    )
-    readers = {
-        "csv": lambda: read_back("out.csv")["note"],
-        "parquet": lambda: pl.read_parquet("out.parquet")["note"].to_list(),
-        "xlsx": lambda: [
-            row[1]
-            for row in CalamineWorkbook.from_path("out.xlsx")
-            .get_sheet_by_index(0, load_merged_cells=False)
-            .to_python()[1:]
-        ],
-    }
-    assert readers[suffix]() == first + second
+    result = cli("stack", "a.csv", "b.csv", "-o", "out.csv", *JSON).json
+    doubted = {column["name"] for column in result["sources"][1]["columns"] if column["doubtful"]}
+    assert doubted & {"V0", "V6"} and len(result["columns"]) > 7
 
 
 def test_blank_lines_and_padding_are_no_rows_but_empty_records_are(cli):
@@ -174,89 +136,156 @@ def test_a_cell_too_long_for_a_workbook_is_refused(cli):
     assert os.listdir() == ["a.csv"]
 
 
-def test_conversions_are_proposed_off_and_applied_when_switched_on(cli):
-    table = people(2)
-    respelled = table | {
-        "birth_date": [".".join(reversed(day.split("-"))) for day in table["birth_date"]],
-        "sex": [sex[0].upper() for sex in table["sex"]],
-        "country": [COUNTRIES[name] for name in table["country"]],
-        "salary": [salary.replace(".", ",") for salary in table["salary"]],
+def test_a_folder_gives_its_files_and_every_sheet(cli):
+    write("in/a.csv", people(1))
+    write("in/deep/b.tsv", people(2), delimiter="\t")
+    with Workbook("in/c.xlsx") as book:
+        for sheet, seed in (("Jan", 3), ("Feb", 4)):
+            pl.DataFrame(people(seed)).write_excel(book, sheet)
+
+    def sources(*arguments):
+        result = cli("stack", *arguments, "--dry-run", *JSON).json
+        assert result["columns"] == [*people(), "source"]
+        return [source["path"] for source in result["sources"]]
+
+    sheets = ["in/c.xlsx, sheet Jan", "in/c.xlsx, sheet Feb"]
+    assert sources("in") == ["in/a.csv", *sheets, "in/deep/b.tsv"]
+    assert sources("in/c.xlsx") == sheets
+    assert sources("in/a.csv", "in/c.xlsx") == ["in/a.csv", "in/c.xlsx"]
+    assert sources("in/a.csv", "in/c.xlsx", "--all-sheets") == ["in/a.csv", *sheets]
+    assert cli("stack", "in", "-o", "in/a.csv", "--force").refused("one of the inputs")
+
+
+def test_a_file_without_rows_adds_a_note_and_nothing_else(cli):
+    write("in/a.csv", people(1))
+    Path("in/empty.csv").touch()
+    pl.DataFrame(schema={"other": pl.Int64}).write_parquet("in/none.parquet")
+    outcome = cli("stack", "in", "-o", "out.csv", "--strict")
+    assert outcome.code == 0 and "No rows in in/empty.csv, in/none.parquet." in outcome.out
+    assert list(read_back("out.csv")) == [*people(), "source"]
+    assert cli("stack", "in/empty.csv", "--dry-run").refused("none of the inputs")
+
+
+def test_an_unreadable_file_stops_the_run_or_is_skipped_whole(cli):
+    write("in/a.csv", people(1))
+    Path("in/b.parquet").write_text("no")
+    with write("in/c.csv", people(2, 3_000)).open("a") as file:
+        file.write("1,2,3,4,5,6,7\n")
+    assert cli("stack", "in", "-o", "out.csv").refused("in/b.parquet")
+    result = cli("stack", "in", "-o", "out.csv", "--skip-unreadable", *JSON).json
+    assert [each["path"] for each in result["skipped"]] == ["in/b.parquet", "in/c.csv"]
+    assert read_back("out.csv")["source"] == ["in/a.csv"] * 60
+
+
+def test_a_first_part_lends_its_header_to_the_others():
+    write("1.csv", people(1), header=False)
+    write("2.csv", people(2))
+    frame = varmatch.stack(["1.csv", "2.csv"]).frame
+    assert frame.drop("source").to_dict(as_series=False) == {
+        name: people(1)[name] + people(2)[name] for name in people()
     }
-    write("a.csv", people(1))
-    write("b.csv", respelled)
-    assert cli("align", "a.csv", "b.csv", "--save", "map.json").out.count("not converted") == 4
 
-    def stacked():
-        assert (
-            cli("stack", "a.csv", "b.csv", "-o", "out.csv", "--mapping", "map.json", "--force").code
-            == 0
-        )
-        return {name: read_back("out.csv")[name][60:] for name in table}
 
-    assert stacked() == respelled
-    Path("map.json").write_text(
-        Path("map.json").read_text().replace('"apply": false', '"apply": true')
-    )
-    assert stacked() == table
+def test_shifted_labels_keep_their_names_across_layouts():
+    def year(shift):
+        return {f"Q{q}": range(100 * (q + shift), 100 * (q + shift) + 40) for q in (1, 2, 3, 4)}
+
+    result = varmatch.stack([pl.DataFrame(year(0)), pl.DataFrame(year(1) | weather(0, 40))])
+    assert all(column.output == column.name for column in result.sources[1].columns)
 
 
 @pytest.mark.parametrize(
-    ("factor", "offset", "words"), [(1.8, 32, "°F against °C"), (1000, 0, "times 0.001")]
-)
-def test_units_and_scales_are_noticed(factor, offset, words):
-    celsius = [[(int(age) - 10) / 2 for age in people(seed)["age"]] for seed in (3, 4)]
-    found = proposal(celsius[0], [round(degrees * factor + offset, 1) for degrees in celsius[1]])
-    assert words in found.description and found.settings["factor"] == pytest.approx(1 / factor)
-    assert proposal(*celsius) is None
-
-
-def test_an_ambiguous_date_format_says_so():
-    days = [f"{1 + i % 12:02}/{1 + i % 11:02}/2020" for i in range(60)]
-    assert "which is the day" in proposal(people(3)["birth_date"], days).description
-
-
-@pytest.mark.parametrize(
-    ("conversion", "good", "converted"),
+    ("name", "first", "second", "topic"),
     [
-        ({"kind": "date", "from": "%d.%m.%Y", "to": "%Y-%m-%d"}, "31.01.2020", "2020-01-31"),
-        ({"kind": "number", "factor": 1.8, "offset": 32}, "-40", "-40.0"),
-        ({"kind": "values", "map": {"M": "male", "odd": None}}, "M", "male"),
+        ("gender", ["Male", "Female"] * 30, ["0", "1", "2"] * 20, "kind"),
+        ("status", ["open", "closed"] * 30, ["A", "B", "C"] * 20, "coding"),
+        ("life_expectancy", range(40, 100), [n / 60 for n in range(40, 100)], "scale"),
     ],
 )
-def test_a_value_that_cannot_be_converted_stops_the_run(cli, conversion, good, converted):
-    link = {"left": "value", "right": "value", "conversion": conversion | {"apply": True}}
-    command = (
-        "stack",
-        write("a.csv", {"id": "1", "value": "x"}),
-        "b.csv",
-        "--mapping",
-        mapping(link),
-        "-o",
-        "out.csv",
+def test_equal_names_merge_and_unlike_values_need_a_look(cli, name, first, second, topic):
+    write("a.csv", weather(1) | {name: first})
+    write("b.csv", weather(2) | {name.upper(): second, "ip": servers()["ip"]})
+    result = cli("stack", "a.csv", "b.csv", "-o", "out.csv", *JSON).json
+    assert read_back("out.csv")[name] == [*map(str, [*first, *second])]
+    assert [(each["topic"], each["output"]) for each in result["concerns"]] == [(topic, name)]
+
+    strict = cli("stack", "a.csv", "b.csv", "-o", "strict.csv", "--strict", "--save", "map.json")
+    assert strict.code == 3 and "Needs a look (1)" in strict.out and "its values: " in strict.out
+    assert sorted(os.listdir()) == ["a.csv", "b.csv", "map.json", "out.csv"]
+    with pytest.raises(varmatch.NeedsReviewError, match=name) as refusal:
+        varmatch.stack(["a.csv", "b.csv"], strict=True)
+    assert refusal.value.result.frame is None
+    reviewed = cli(
+        "stack", "a.csv", "b.csv", "-o", "strict.csv", "--strict", "--mapping", "map.json"
     )
-    write("b.csv", {"id": "123", "value": [good, "n/a", "odd"]})
-    assert cli(*command).refused("b.csv, data row 3", '"odd"') and not Path("out.csv").exists()
-    write("b.csv", {"id": "12", "value": [good, "n/a"]})
-    assert cli(*command).code == 0 and read_back("out.csv")["value"] == ["x", converted, "n/a"]
+    assert reviewed.code == 0
 
 
-@pytest.mark.parametrize(
-    ("matches", "version", "cause"),
-    [
-        ([{"left": "emial", "right": "email"}], 1, 'the nearest is "email"'),
-        ([{"left": "age", "right": "age"}, {"left": "age", "right": "sex"}], 1, "in 2 matches"),
-        ([{"left": "age"}], 1, "match 1: needs"),
-        ([{"left": "age", "right": "age", "conversion": {"apply": "true"}}], 1, "without quotes"),
-        (
-            [{"left": "age", "right": "age", "conversion": {"apply": True, "kind": "x"}}],
-            1,
-            "unknown",
-        ),
-        ([], 2, "newer varmatch"),
-    ],
-)
-def test_bad_mappings_are_refused(cli, matches, version, cause):
-    table = write("a.csv", people())
-    assert cli(
-        "stack", table, table, "-o", "out.csv", "--mapping", mapping(*matches, version=version)
-    ).refused(cause)
+def test_the_summary_names_each_column_once_and_a_dry_run_writes_nothing(cli):
+    for month in range(3):
+        write(f"in/{month}.csv", people(month))
+    write("in/crm.csv", renamed(people(3), email="E-mail address"))
+    lines = [" ".join(line.split()) for line in cli("stack", "in", "--dry-run").out.splitlines()]
+    assert [line for line in lines if "email" in line] == ["email 4 E-mail address"]
+    assert "240 rows and 7 columns, from 4 tables in 2 layouts" in " ".join(lines)
+    assert os.listdir() == ["in"] and cli("stack", "in").code == 2
+
+
+def test_a_dict_of_frames_gives_a_frame_whose_source_holds_the_keys():
+    tables = {"old": pl.DataFrame(people(1)), "new": pd.DataFrame(renamed(people(2), sex="gender"))}
+    frame = varmatch.stack(tables).frame
+    assert frame["sex"].to_list() == people(1)["sex"] + people(2)["sex"]
+    assert frame["source"].to_list() == ["old"] * 60 + ["new"] * 60
+    lazy = varmatch.stack(tables, lazy=True).frame
+    assert lazy.collect().equals(frame) and lazy.head(61).collect().equals(frame.head(61))
+    assert lazy.filter(source="new").select("age").collect()["age"].to_list() == people(2)["age"]
+
+
+def test_columns_keep_a_type_on_which_their_inputs_agree():
+    first = pl.DataFrame({"count": [1, None], "code": [7, 8], "day": [date(2020, 1, 2)] * 2})
+    second = pl.DataFrame({"count": [3], "code": ["007"], "day": [date(2021, 3, 4)]})
+    varmatch.stack([first, second], "out.parquet")
+    assert pl.read_parquet("out.parquet").drop("source").to_dict(as_series=False) == {
+        "count": [1, None, 3],
+        "code": ["7", "8", "007"],
+        "day": [date(2020, 1, 2), date(2020, 1, 2), date(2021, 3, 4)],
+    }
+
+
+@pytest.mark.parametrize("library", [pl, pd])
+def test_an_alignment_renames_padded_and_clashing_names(library):
+    right = renamed(people(2), email=" contact ") | {"email": weather()["pressure"]}
+    alignment = varmatch.Alignment([varmatch.Match("email", "contact", 1)], ["age"], [], [], {}, {})
+    frame = alignment.apply(library.DataFrame(right))
+    assert list(frame.columns) == [*list(people())[:5], "age_2", "email_2"]
+    assert list(frame["email"]) == people(2)["email"]
+    with pytest.raises(varmatch.VarmatchError, match='no column "contact"'):
+        alignment.apply(library.DataFrame(people()))
+
+
+def test_many_layouts_are_not_all_compared_and_still_share_their_columns(monkeypatch):
+    monkeypatch.setattr("varmatch_cli.stacking.links.COLUMN_PAIRS", 0)
+    tables = [
+        pl.DataFrame(
+            people(seed, 20) | {f"note {chr(97 + seed // 2)}{chr(97 + seed // 2)}": [None] * 20}
+        ).drop(list(people())[seed % 6])
+        for seed in range(30)
+    ]
+    for source in varmatch.stack(tables, dry_run=True).sources:
+        assert all(column.output == column.name for column in source.columns[:-1])
+
+
+@settings(max_examples=8)
+@given(exports(), st.randoms())
+def test_order_changes_no_grouping_and_no_cell_is_lost(tables, rng):
+    def stacked(labels):
+        result = varmatch.stack({label: pl.DataFrame(tables[label]) for label in labels})
+        groups = defaultdict(set)
+        for source in result.sources:
+            rows = result.frame.filter(pl.col(result.source_column) == source.path)
+            for column in source.columns:
+                assert rows[column.output].to_list() == tables[source.path][column.name]
+                groups[column.output].add((source.path, column.name))
+        return set(map(frozenset, groups.values()))
+
+    assert stacked(tables) == stacked(rng.sample(list(tables), len(tables)))

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+from varmatch_cli.errors import VarmatchError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from varmatch_cli.stacking.mapping import Mapping
 
 Frame = TypeVar("Frame")
 
@@ -148,23 +155,92 @@ class IndexInfo:
 
 
 @dataclass(frozen=True)
+class PlacedColumn:
+    """A column of an input, and the probability that its place in the output is right."""
+
+    position: int  # counted from 1
+    name: str
+    output: str | None  # None if it is left out
+    probability: float
+    doubtful: bool
+
+
+@dataclass(frozen=True)
 class StackedSource:
     """Where one input's columns went. In each pair, `left` is the column of the output."""
 
-    path: str
+    path: str  # what the source column holds
     rows: int
-    merged: list[Match]
+    merged: list[Match]  # into the columns of earlier inputs, or of a target
     converted: list[str]
     doubtful: list[Match]  # likely matches that were kept apart
-    kept_apart: dict[str, str]  # each other column, and its name in the output
+    kept_apart: dict[str, str]  # each column that it is the first to bring, and its output name
+    columns: list[PlacedColumn]
+    layout: str
+
+
+@dataclass(frozen=True)
+class StackedColumn:
+    """A column of the output."""
+
+    name: str
+    other_names: list[str]
+    files: int  # that fill it
+    type: str | None  # None unless it is cleaned
+
+
+@dataclass(frozen=True)
+class StackedLayout:
+    """The inputs that share a header."""
+
+    name: str
+    files: int
+    is_new: bool  # to the mapping that was given
+    left_empty: list[str]  # output columns that it does not fill
+    left_out: list[str]  # its own columns that go nowhere
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Something in a stacked table that needs a look."""
+
+    topic: str
+    message: str
+    layout: str | None = None
+    column: str | None = None  # of the layout
+    output: str | None = None
+    probability: float | None = None
+    examples: list[str] = field(default_factory=list)
+    output_examples: dict[str, list[str]] = field(default_factory=dict)  # from other layouts
 
 
 @dataclass(frozen=True)
 class Stacked:
-    output: str
+    output: str | None  # None if no table was written
     columns: list[str]
     source_column: str
     sources: list[StackedSource]
+    fillings: list[StackedColumn]
+    layouts: list[StackedLayout]
+    concerns: list[Concern]
+    skipped: list[Skipped]
+    without_rows: list[str]  # inputs
+    would_gain: list[str]  # output columns that cleaning would change
+    mapping: "Mapping" = field(repr=False)
+    frame: "pl.DataFrame | pl.LazyFrame | None" = field(default=None, repr=False, compare=False)
+
+
+class NeedsReviewError(VarmatchError):
+    """A strict `stack` made no table, because of the concerns of its `result`."""
+
+    def __init__(self, result: Stacked) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        first, *others = self.result.concerns
+        more = f", and {len(others)} more" if others else ""
+        return f"made no table, because this needs a look: {first.message}{more}"
 
 
 @dataclass(frozen=True)

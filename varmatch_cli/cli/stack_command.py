@@ -2,30 +2,79 @@
 
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option, Typer
+from typer import Argument, BadParameter, Exit, Option, Typer
 
 import varmatch_cli as api
 from varmatch_cli.cli import parameters as p
-from varmatch_cli.cli.output import show
+from varmatch_cli.cli.output import Format, show
 from varmatch_cli.cli.reading_options import reads
 from varmatch_cli.cli.stack_view import stacked_view
 from varmatch_cli.options import ReadOptions
 
+NEEDS_A_LOOK = 3  # the exit status
+SCHEMA = "Columns"
+
 commands = Typer()
 
 
-@commands.command(epilog=p.example("stack january.csv february.xlsx -o all.parquet"))
+@commands.command(epilog=p.example("stack exports/ -o all.parquet --save mapping.json"))
 @reads
 def stack(
     *,
-    tables: Annotated[list[str], Argument(metavar="INPUT...", help="The tables.")],
+    tables: Annotated[list[str], Argument(metavar="INPUT...", help="Tables, or folders of them.")],
     output: Annotated[
-        str, Option("-o", "--output", metavar="PATH", help="A .csv, .tsv, .parquet or .xlsx file.")
-    ],
+        str | None,
+        Option(
+            "-o",
+            "--output",
+            metavar="PATH",
+            help="A .csv, .tsv, .parquet or .xlsx file.",
+            rich_help_panel=p.OUTPUT,
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Decide, but write no table.", rich_help_panel=p.OUTPUT)
+    ] = False,
+    strict: Annotated[
+        bool,
+        Option(
+            "--strict",
+            help="Exit 3, writing no table, if anything needs a look.",
+            rich_help_panel=p.OUTPUT,
+        ),
+    ] = False,
+    target: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Fill the columns of this template, Table Schema or JSON Schema.",
+            rich_help_panel=SCHEMA,
+        ),
+    ] = None,
     mapping: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="From align --save: one for all later tables, or one each."),
+        Option(metavar="FILE", help="Follow a mapping that --save wrote.", rich_help_panel=SCHEMA),
     ] = None,
+    save: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Write the mapping, or extend it.", rich_help_panel=SCHEMA),
+    ] = None,
+    skip_unreadable: Annotated[
+        bool,
+        Option(
+            "--skip-unreadable",
+            help="List the files that cannot be read, and go on.",
+            rich_help_panel="Reading",
+        ),
+    ] = False,
+    all_sheets: Annotated[
+        bool,
+        Option(
+            "--all-sheets",
+            help="Read every sheet of named workbooks, as of those in a folder.",
+            rich_help_panel="Reading",
+        ),
+    ] = False,
     values_only: p.ValuesOnly = False,
     force: p.Force = False,
     form: p.Format = "table",
@@ -34,21 +83,38 @@ def stack(
     left_options: ReadOptions,
     right_options: ReadOptions,
 ) -> None:
-    """Append tables under the first one's names.
+    """Make one table of many, with one column for each variable.
 
-    The first table is the left side, and the others are the right.
+    The first input is the left side, and the others are the right.
     """
-    if len(tables) < 2:
-        raise BadParameter("Give at least two tables.")
-    stacked = api.stack(
-        tables,
-        output,
-        mapping=mapping,
-        values_only=values_only,
-        left_options=left_options,
-        right_options=right_options,
-        force=force,
-        model=model,
-        device=device,
-    )
-    show(stacked, stacked_view, form)
+    if output is None and not dry_run:
+        raise BadParameter("Give an output with -o, or --dry-run.")
+    try:
+        stacked = api.stack(
+            tables,
+            output,
+            target=target,
+            mapping=mapping,
+            save=save,
+            dry_run=dry_run,
+            strict=strict,
+            skip_unreadable=skip_unreadable,
+            all_sheets=all_sheets,
+            values_only=values_only,
+            left_options=left_options,
+            right_options=right_options,
+            force=force,
+            model=model,
+            device=device,
+        )
+    except api.NeedsReviewError as refusal:
+        _show(refusal.result, form)
+        raise Exit(NEEDS_A_LOOK) from None
+    _show(stacked, form)
+
+
+def _show(stacked: api.Stacked, form: Format) -> None:
+    printable = {
+        key: value for key, value in vars(stacked).items() if key not in ("mapping", "frame")
+    }
+    show(printable, lambda _: stacked_view(stacked), form)

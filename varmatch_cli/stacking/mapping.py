@@ -1,121 +1,152 @@
-"""The mapping file: an alignment that a person can edit. docs/stacking.md has the format."""
+"""The mapping: all that is decided about a stacked table. docs/stacking.md has the format."""
 
 import json
 import os
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from varmatch_cli.cleaning.conversions import Converter, converter
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from varmatch_cli.cleaning.rules import OutputColumn, Recipe
 from varmatch_cli.errors import VarmatchError, unknown_column
-from varmatch_cli.results import Alignment, Match
+from varmatch_cli.options import PathName, ReadOptions
+from varmatch_cli.stacking.documents import read_json, validated
 from varmatch_cli.support.files import atomic_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-@dataclass(frozen=True)
-class Link:
-    match: Match
-    convert: Converter | None = None
+class MappedColumn(OutputColumn):
+    """A column of the output, and what fills it in each layout."""
+
+    title: str | None = Field(None, description="Another name for it, as evidence.")
+    description: str | None = Field(None, description="What it holds, as evidence.")
+    examples: list[str] = Field([], description="Values that it could hold, as evidence.")
 
 
-@dataclass(frozen=True)
-class Mapping:
-    path: Path
-    left: Path | None
-    right: Path | None
-    links: list[Link]
+class MappedLayout(BaseModel):
+    """The files that have one header, whatever its case, spacing and order."""
 
-    def check(self, side: str, label: str, names: Sequence[str]) -> None:
-        """Refuse a mapping that names a column which this side's table lacks."""
-        for link in self.links:
-            if (name := getattr(link.match, side)) not in names:
-                raise unknown_column(f"{self.path}: {label}", name, names)
+    model_config = ConfigDict(extra="forbid")
+
+    header: list[str] = Field(min_length=1)
+    reading: ReadOptions = Field(ReadOptions(), description="The reading options it needs.")
+    reading_by_file: dict[str, ReadOptions] = Field({}, description="Files that need others.")
+    files: list[str] = Field([], description="Its files so far, from the mapping's folder.")
 
 
-def save_mapping(path: Path, alignment: Alignment, left: Path | None, right: Path | None) -> None:
-    def entry(match: Match) -> dict[str, object]:
-        stored: dict[str, object] = {
-            "left": match.left,
-            "right": match.right,
-            "probability": match.probability,
-        }
-        if match.runner_up:
-            stored["runner_up"] = vars(match.runner_up)
-        if proposal := match.conversion:
-            about = {"apply": False, "kind": proposal.kind, "description": proposal.description}
-            stored["conversion"] = about | proposal.settings
-        return stored
+class Mapping(BaseModel):
+    """Which column of each layout goes to each column of a stacked table."""
 
-    def relative(table: Path | None) -> str | None:
-        return None if table is None else Path(os.path.relpath(table, path.parent)).as_posix()
+    model_config = ConfigDict(extra="forbid", populate_by_name=True, title="varmatch mapping")
 
-    stored = {
-        "version": FORMAT_VERSION,
-        "left": relative(left),
-        "right": relative(right),
-        "matches": [entry(match) for match in alignment.matches],
-        "unmatched_left": alignment.unmatched_left,
-        "unmatched_right": alignment.unmatched_right,
-    }
-    with atomic_write(path) as temporary:
-        text = json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
-        temporary.write_text(text, encoding="utf-8", errors="backslashreplace")
+    json_schema: str | None = Field(None, alias="$schema")
+    version: Literal[2] = 2
+    fixed_columns: bool = Field(False, description="New layouts add no columns.")
+    all_sheets: bool = Field(False, description="Every sheet of a named workbook is an input.")
+    columns: list[MappedColumn] = Field([], description="The output's columns, in order.")
+    layouts: dict[str, MappedLayout] = {}
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for name in _repeated(column.name for column in self.columns):
+            raise ValueError(f'two columns are named "{name}"; keep one')
+        for key, layout in self.layouts.items():
+            for name in _repeated(layout.header):
+                raise ValueError(f'the header of "{key}" has "{name}" twice')
+        headers = {key: set(layout.header) for key, layout in self.layouts.items()}
+        for column in self.columns:
+            for key, recipe in column.recipes.items():
+                if key not in headers:
+                    raise ValueError(f'"{column.name}" is filled from "{key}", which is no layout')
+                for name in set(recipe.columns) - headers[key]:
+                    header = self.layouts[key].header
+                    raise ValueError(unknown_column(f'the layout "{key}"', name, header))
+        return self
+
+    @classmethod
+    def load(cls, path: PathName) -> "Mapping":
+        """Read a mapping that `save` or `stack --save` wrote."""
+        return cls.from_stored(read_json(Path(path)), Path(path))
+
+    @classmethod
+    def from_stored(cls, stored: Any, path: Path) -> "Mapping":
+        """The mapping in a file's JSON, with its files as paths from the working folder."""
+        version = stored.get("version") if isinstance(stored, dict) else None
+        if not isinstance(version, int):
+            raise VarmatchError(f'{path}: a mapping has a "version"; --save writes one')
+        if version > FORMAT_VERSION:
+            raise VarmatchError(f"{path}: this mapping needs a newer varmatch")
+        if version < FORMAT_VERSION:
+            raise VarmatchError(f"{path}: is the mapping of two tables; give stack its path")
+        mapping = validated(cls, stored, path)
+        return mapping._with_files(lambda file: os.path.normpath(path.parent / file))
+
+    def save(self, path: PathName) -> None:
+        """Write it as JSON, with one line for each column of each layout."""
+        text = _as_text(self.stored(Path(path).parent))
+        with atomic_write(Path(path)) as temporary:
+            temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+    def stored(self, folder: Path) -> dict[str, Any]:
+        """What the JSON of a file in this folder holds."""
+        moved = self._with_files(lambda file: Path(os.path.relpath(file, folder)).as_posix())
+        stored = moved.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        return {"version": self.version} | stored
+
+    def recipes_of(self, layout: str) -> dict[str, Recipe]:
+        """The output columns that a layout fills, in order, and how."""
+        filled = (column for column in self.columns if layout in column.recipes)
+        return {column.name: column.recipes[layout] for column in filled}
+
+    def outputs_of(self, layout: str) -> dict[str, str]:
+        """Where each column of a layout goes. One that goes to several is given its main one."""
+        outputs: dict[str, str] = {}
+        whole_first = sorted(self.recipes_of(layout).items(), key=lambda each: bool(each[1].part))
+        for output, recipe in whole_first:
+            for name in recipe.columns:
+                outputs.setdefault(name, output)
+        return outputs
+
+    def _with_files(self, moved: Callable[[str], str]) -> "Mapping":
+        layouts = {}
+        for key, layout in self.layouts.items():
+            files = [moved(file) for file in layout.files]
+            by_file = {moved(file): options for file, options in layout.reading_by_file.items()}
+            layouts[key] = layout.model_copy(update={"files": files, "reading_by_file": by_file})
+        return self.model_copy(update={"layouts": layouts})
 
 
-def load_mapping(path: Path) -> Mapping:
-    try:
-        stored = json.loads(path.read_bytes())
-    except OSError as error:
-        raise VarmatchError(f"{path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise VarmatchError(f"{path}: is not JSON ({error})") from error
-    if not (
-        isinstance(stored, dict)
-        and isinstance(stored.get("version"), int)
-        and isinstance(stored.get("matches"), list)
-    ):
-        raise VarmatchError(
-            f'{path}: a mapping has a "version" and a list of "matches"; align --save writes one'
-        )
-    if stored["version"] > FORMAT_VERSION:
-        raise VarmatchError(f"{path}: this mapping needs a newer varmatch")
-    links = [
-        _link(entry, f"{path}, match {number}") for number, entry in enumerate(stored["matches"], 1)
-    ]
-    for side in ("left", "right"):
-        for name, uses in Counter(getattr(link.match, side) for link in links).items():
-            if uses > 1:
-                raise VarmatchError(
-                    f'{path}: the {side} column "{name}" is in {uses} matches; keep one'
-                )
-    left, right = (
-        path.parent / stored[side] if isinstance(stored.get(side), str) else None
-        for side in ("left", "right")
-    )
-    return Mapping(path, left, right, links)
+def _repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, uses in Counter(names).items() if uses > 1]
 
 
-def _link(entry: Any, where: str) -> Link:
-    if not (
-        isinstance(entry, dict)
-        and all(isinstance(entry.get(side), str) for side in ("left", "right"))
-    ):
-        raise VarmatchError(f'{where}: needs a "left" and a "right" column name')
-    match = Match(entry["left"], entry["right"], 1.0)  # a person has reviewed it
-    conversion = entry.get("conversion")
-    if conversion is None:
-        return Link(match)
-    if not (isinstance(conversion, dict) and isinstance(conversion.get("apply"), bool)):
-        raise VarmatchError(f'{where}: a conversion needs "apply": true or false, without quotes')
-    try:
-        return Link(
-            match, converter(conversion["kind"], conversion) if conversion["apply"] else None
-        )
-    except KeyError as error:
-        raise VarmatchError(f"{where}: the conversion has a missing or unknown {error}") from error
-    except (TypeError, ValueError, ArithmeticError) as error:
-        raise VarmatchError(f"{where}: the conversion cannot be used ({error})") from error
+def _as_text(stored: dict[str, Any]) -> str:
+    """JSON in which each thing that a person may move, or git compare, has a line of its own."""
+
+    def line(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def entries(pairs: dict[str, Any]) -> list[str]:
+        return [f"{line(key)}: {line(value)}" for key, value in pairs.items()]
+
+    def block(opening: str, lines: list[str], closing: str) -> str:
+        if not lines:
+            return opening + closing
+        return f"{opening}\n  " + ",\n".join(lines).replace("\n", "\n  ") + f"\n{closing}"
+
+    def column(keys: dict[str, Any]) -> str:
+        recipes = keys.pop("from", {})
+        opening = ", ".join(entries({"name": keys["name"]} | keys))
+        return block("{" + opening + ', "from": {', entries(recipes), "}}")
+
+    def layout(key: str, keys: dict[str, Any]) -> str:
+        files = block('"files": [', [line(file) for file in keys.pop("files", [])], "]")
+        return block(line(key) + ": {", [*entries(keys), files], "}")
+
+    columns = [column(keys) for keys in stored.pop("columns", [])]
+    layouts = [layout(key, keys) for key, keys in stored.pop("layouts", {}).items()]
+    parts = [block('"columns": [', columns, "]"), block('"layouts": {', layouts, "}")]
+    return block("{", entries(stored) + parts, "}") + "\n"

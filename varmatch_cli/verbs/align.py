@@ -60,9 +60,9 @@ def align(
         right_examples=_examples(second.sample),
     )
     if save is not None:
-        from varmatch_cli.stacking.mapping import save_mapping
+        from varmatch_cli.stacking.pair_mapping import save_alignment
 
-        save_mapping(Path(save), alignment, path_of(left), path_of(right))
+        save_alignment(Path(save), alignment, path_of(left), path_of(right))
     if report is not None:
         from varmatch_cli.reports.alignments import Section, write_report
 

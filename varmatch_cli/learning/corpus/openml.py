@@ -127,7 +127,3 @@ def _rows(path: Path) -> list[list[str]]:
 def _write(path: Path, rows: Iterable[Sequence[str]]) -> None:
     with atomic_write(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(rows)
-
-
-def download_openml(folder: str, *, limit: int | None = None) -> int:
-    return fill_corpus(Path(folder), limit)

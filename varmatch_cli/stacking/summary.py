@@ -1,0 +1,90 @@
+"""A plan and its rows, as the result that `stack` returns."""
+
+from collections.abc import Sequence
+
+from varmatch_cli.results import (
+    Match,
+    PlacedColumn,
+    Stacked,
+    StackedColumn,
+    StackedLayout,
+    StackedSource,
+)
+from varmatch_cli.stacking.concerns import list_concerns
+from varmatch_cli.stacking.headers import positions_in
+from varmatch_cli.stacking.layouts import Layout
+from varmatch_cli.stacking.plan import StackPlan
+from varmatch_cli.stacking.sources import Intake
+
+
+def summarise(plan: StackPlan, intake: Intake, counts: Sequence[int]) -> Stacked:
+    """`counts` holds the rows of each of the plan's tables."""
+    outputs = {layout.key: plan.mapping.outputs_of(layout.key) for layout in plan.layouts}
+    return Stacked(
+        output=None,
+        columns=[*(column.name for column in plan.mapping.columns), plan.source_column],
+        source_column=plan.source_column,
+        sources=_sources(plan, outputs, counts),
+        fillings=_fillings(plan),
+        layouts=[_layout(plan, layout, outputs[layout.key]) for layout in plan.layouts],
+        concerns=list_concerns(plan, intake.skipped),
+        skipped=intake.skipped,
+        without_rows=intake.without_rows,
+        would_gain=plan.would_gain,
+        mapping=plan.mapping,
+    )
+
+
+def _sources(
+    plan: StackPlan, outputs: dict[str, dict[str, str]], counts: Sequence[int]
+) -> list[StackedSource]:
+    recipes = {layout.key: plan.mapping.recipes_of(layout.key) for layout in plan.layouts}
+    brought: set[str] = set()  # the output columns of the tables so far
+    sources = []
+    for (table, layout), rows in zip(plan.tables, counts, strict=True):
+        source = StackedSource(table.label, rows, [], [], [], {}, [], layout.key)
+        in_header = positions_in(layout.header, table.names)
+        for position, (name, place) in enumerate(zip(table.names, in_header, strict=True), 1):
+            output = outputs[layout.key].get(layout.header[place])
+            verdict = plan.verdict(layout.key, layout.header[place])
+            is_doubtful = verdict.doubt is not None
+            source.columns.append(
+                PlacedColumn(position, name, output, verdict.probability, is_doubtful)
+            )
+            if verdict.doubt == "apart":
+                likeliest, probability = next(iter(verdict.alternatives.items()))
+                source.doubtful.append(Match(likeliest, name, probability))
+            if output is None:
+                continue
+            if output in brought or plan.mapping.fixed_columns:
+                source.merged.append(Match(output, name, verdict.probability))
+            else:
+                source.kept_apart[name] = output
+            if not recipes[layout.key][output].is_plain:
+                source.converted.append(name)
+        brought.update(recipes[layout.key])
+        sources.append(source)
+    return sources
+
+
+def _fillings(plan: StackPlan) -> list[StackedColumn]:
+    files = {layout.key: len(layout.opened) for layout in plan.layouts}
+    named = {layout.key for layout in plan.layouts if layout.has_header}
+    fillings = []
+    for column in plan.mapping.columns:
+        present = {key: recipe for key, recipe in column.recipes.items() if key in files}
+        names = (" + ".join(recipe.columns) for key, recipe in present.items() if key in named)
+        other_names = [name for name in dict.fromkeys(names) if name and name != column.name]
+        filled = sum(files[key] for key in present)
+        fillings.append(StackedColumn(column.name, other_names, filled, column.type))
+    return fillings
+
+
+def _layout(plan: StackPlan, layout: Layout, outputs: dict[str, str]) -> StackedLayout:
+    return StackedLayout(
+        name=layout.key,
+        files=len(layout.opened),
+        is_new=layout.key in plan.unseen,
+        left_empty=[each.name for each in plan.mapping.columns if layout.key not in each.recipes],
+        left_out=[name for name in layout.header if name not in outputs],
+    )
