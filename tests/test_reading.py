@@ -161,7 +161,7 @@ def test_assumptions_are_said_and_can_be_overruled_for_each_side(cli):
                 ["BOLT", "4340", "4550"],
             ],
         ),
-        ("age,sex\nage,sex\n1,f\n", [["age", "sex"], ["age", "sex"], ["1", "f"]]),
+        ("age,sex\nage,sex\n1,f\n", [["age", "sex"], ["1", "f"]]),
         ("sep=;\nage;sex\n1;f\n", [["age", "sex"], ["1", "f"]]),
         ('age, name\n1, "Lamp, red"\n', [["age", "name"], ["1", "Lamp, red"]]),
     ],

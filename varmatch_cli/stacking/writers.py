@@ -1,102 +1,123 @@
-"""Writing a stream of text rows as CSV, Parquet or a workbook."""
+"""Writing a stream of frames as CSV, Parquet or a workbook."""
 
-import tempfile
-from collections.abc import Callable, Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from queue import Full, Queue
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
-from varmatch_cli.errors import VarmatchError
+from varmatch_cli.errors import VarmatchError, one_line
 from varmatch_cli.tables.as_text import as_text
+from varmatch_cli.tables.table import POLARS_ERRORS, chunk_rows, column_key
 
-Writer = Callable[[Path, list[str], Iterable[pl.DataFrame]], None]
+Writer = Callable[[Path, pl.Schema, Iterable[pl.DataFrame]], None]
 
-EXCEL_LIMITS = {-1: "1,048,576 rows and 16,384 columns", -2: "32,767 characters a cell"}
+FRAMES_WAITING = 2
+ROW_GROUP_CHUNKS = 3  # readers like large row groups, but each is built in memory
+POLL_SECONDS = 0.1
 
 
 def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
-    """Write frames whose columns have the schema's order and types, under the schema's names."""
-    names = schema.names()
-    renamed = (as_text(frame) for frame in frames)
-    writer_for(path)(
-        path, names, (f.rename(dict(zip(f.columns, names, strict=True))) for f in renamed)
+    """Write frames whose columns have the schema's order and types, under the schema's names.
+
+    The frames are made on this thread, where signals arrive, while another writes them.
+    """
+    write = _writer_for(path)
+    waiting: Queue[pl.DataFrame | None] = Queue(FRAMES_WAITING)
+    with ThreadPoolExecutor(1) as background:
+        writing = background.submit(write, path, schema, _until_none(waiting))
+
+        def hand_over(frame: pl.DataFrame | None) -> bool:
+            while not writing.done():
+                with suppress(Full):
+                    waiting.put(frame, timeout=POLL_SECONDS)
+                    return True
+            return False
+
+        try:
+            all(map(hand_over, _regrouped(frames)))
+        finally:
+            hand_over(None)
+        try:
+            writing.result()
+        except POLARS_ERRORS as error:  # such as a full disk
+            raise OSError(one_line(error)) from error
+
+
+def writer_for(output: Path) -> Callable[[Path, list[str], Iterable[pl.DataFrame]], None]:
+    check_format(output)
+    return lambda path, names, frames: write_table(
+        path, pl.Schema(dict.fromkeys(names, pl.String)), frames
     )
 
 
-def keeps_types(output: Path) -> bool:
-    return output.suffix.lower() in (".parquet", ".xlsx")
-
-
 def check_format(output: Path) -> None:
-    writer_for(output)
+    _writer_for(output)
 
 
-def writer_for(output: Path) -> Writer:
+def keeps_types(output: Path) -> bool:
+    return _writer_for(output) is not _write_csv
+
+
+def _writer_for(output: Path) -> Writer:
     writers = {
         ".csv": _write_csv,
         ".tsv": _write_csv,
         ".parquet": _write_parquet,
-        ".xlsx": _write_excel,
+        ".xlsx": _write_workbook,
     }
     if output.suffix.lower() not in writers:
         raise VarmatchError(f"{output}: the output's name must end in one of {', '.join(writers)}")
     return writers[output.suffix.lower()]
 
 
-def _write_csv(path: Path, names: list[str], blocks: Iterable[pl.DataFrame]) -> None:
+def _until_none(waiting: Queue[pl.DataFrame | None]) -> Iterator[pl.DataFrame]:
+    while (frame := waiting.get()) is not None:
+        yield frame
+
+
+def _regrouped(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Under `column_key`s, with small frames joined, since each write has a fixed cost."""
+    group: list[pl.DataFrame] = []
+    rows = 0
+    for frame in frames:
+        keyed = frame.clone()
+        keyed.columns = [column_key(position) for position in range(frame.width)]
+        group.append(keyed)
+        rows += frame.height
+        if 2 * rows >= chunk_rows(frame.width):
+            yield pl.concat(group)
+            group = []
+            rows = 0
+    if group:
+        yield pl.concat(group)
+
+
+def _write_csv(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
     with path.open("wb") as file:
-        for number, block in enumerate(chain([_empty(names)], blocks)):
+        pl.DataFrame(schema=dict.fromkeys(schema, pl.String)).write_csv(file, separator=separator)
+        for frame in frames:
             # polars would quote empty text, to tell it from null.
-            gaps_alike = block.select(pl.all().replace("", None))
-            file.write(
-                gaps_alike.write_csv(separator=separator, include_header=not number).encode()
-            )
+            gaps_alike = as_text(frame).lazy().select(pl.when(pl.all() != "").then(pl.all()))
+            gaps_alike.sink_csv(file, separator=separator, include_header=False)
 
 
-def _empty(names: list[str]) -> pl.DataFrame:
-    return pl.DataFrame(schema=dict.fromkeys(names, pl.String))
+def _write_parquet(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
+    def named(*_pushed_down: object) -> Iterator[pl.DataFrame]:
+        for frame in frames:
+            frame.columns = schema.names()
+            yield frame
+
+    register_io_source(named, schema=schema).sink_parquet(
+        path, compression="snappy", row_group_size=ROW_GROUP_CHUNKS * chunk_rows(len(schema))
+    )
 
 
-def _write_parquet(path: Path, names: list[str], blocks: Iterable[pl.DataFrame]) -> None:
-    """polars cannot append to a file, so each block is written alone and then streamed on."""
-    with tempfile.TemporaryDirectory(prefix=path.stem, dir=path.parent) as folder:
-        parts: list[Path] = []
-        try:
-            for block in chain([_empty(names)], blocks):
-                parts.append(Path(folder, f"{len(parts)}.parquet"))
-                block.write_parquet(parts[-1], compression="lz4")
-            pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)
-        except pl.exceptions.PolarsError as error:
-            raise OSError(str(error)) from error
+def _write_workbook(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
+    from varmatch_cli.stacking.workbook_writer import write_workbook
 
-
-def _write_excel(path: Path, names: list[str], blocks: Iterable[pl.DataFrame]) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
-    with tempfile.TemporaryDirectory(prefix=path.stem, dir=path.parent) as folder:
-        workbook = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        sheet = workbook.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate(
-            chain([tuple(names)], chain.from_iterable(block.rows() for block in blocks))
-        ):
-            for position, cell in enumerate(row):
-                if cell and (refusal := _write_text(sheet, number, position, cell)):
-                    raise VarmatchError(
-                        f"row {number + 1:,} does not fit a workbook, "
-                        f"which holds {EXCEL_LIMITS[refusal]}; write .csv or .parquet"
-                    )
-        try:
-            workbook.close()
-        except FileCreateError as error:
-            raise OSError(str(error)) from error
-
-
-def _write_text(sheet: Any, row: int, column: int, cell: str) -> int:
-    if cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take this for markup
-        return sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
-    return sheet.write_string(row, column, cell)
+    write_workbook(path, schema, frames)

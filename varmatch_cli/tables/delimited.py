@@ -1,174 +1,198 @@
-"""CSV and its relatives."""
+"""CSV and its relatives. The head of the file says how to read it, and polars reads the rest."""
 
-import csv
-import io
-import re
-from collections import Counter
+import codecs
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
-from varmatch_cli.tables.header import LAYOUT_ROWS, find_layout
-from varmatch_cli.tables.table import Chunk, Row, Table, distinct_names
-from varmatch_cli.tables.text import TextFile
+from varmatch_cli.tables.body import Columns, RowRules
+from varmatch_cli.tables.dialect import (
+    CHARACTERS_JUDGED,
+    ONE_COLUMN,
+    SEPARATORS,
+    SPACES,
+    Dialect,
+    find_dialect,
+    separator_hint,
+)
+from varmatch_cli.tables.header import (
+    HEAD_ROWS,
+    Heading,
+    column_names,
+    find_heading,
+    repeatable_options,
+    used_positions,
+)
+from varmatch_cli.tables.records import NumberedRow, RegularBlock, cut_records
+from varmatch_cli.tables.table import (
+    CHUNK_CELLS,
+    POLARS_ERRORS,
+    Chunk,
+    Remarks,
+    Row,
+    Table,
+    column_key,
+)
+from varmatch_cli.tables.text import BLOCK_BYTES, TextFile
 
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # first wins a tie
-MAX_CELL_CHARACTERS = 10_000_000
+HEAD_CELLS = 5 * CHUNK_CELLS  # so that a very wide file has a shorter head
+MAX_PADDING = 4  # blank cells after each row that are cheaper to parse than to avoid
 
-_LINE = re.compile(r"[^\r\n]+[\r\n]*")
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]')
-
-csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-
-
-def read_delimited(text: TextFile, options: ReadOptions) -> Table:
-    head = next(text.blocks(), "")
-    hint = _EXCEL_HINT.match(head)
-    separator = options.separator or (hint[1] if hint else _find_separator(head))
-    parser = _Parser(text, separator, skipinitialspace=_spaces_precede_quotes(head, separator))
-    hint_rows = int(bool(hint))
-    chunks = parser.chunks()
-    first = next(chunks, Chunk.of([]))
-    rows = first.take(range(hint_rows, min(first.size, LAYOUT_ROWS)))
-    layout = find_layout(text.label, rows, options.header)
-    skipped = hint_rows + layout.first_data_row
-
-    def data_chunks() -> Iterator[Chunk]:
-        # A file of one chunk, as most are, is not read again.
-        rest = iter(()) if is_whole else islice(parser.chunks(), 1, None)
-        yield Chunk(first.size - skipped, lambda wanted: first.take([i + skipped for i in wanted]))
-        yield from rest
-
-    is_whole = next(chunks, None) is None
-    notes = layout.notes
-    if not options.separator and separator not in (",", _ONE_COLUMN):
-        notes.insert(0, f"separated by {SEPARATORS.get(separator, separator)}")
-    if not options.encoding and text.encoding != "utf-8":
-        notes.insert(0, f"read as {text.encoding}")
-    has_header = layout.names != distinct_names([""] * len(layout.names))
-    return Table(text.label, layout.names, data_chunks, notes, None, has_header, options)
+# How the records begin that a row rule may concern.
+_ODD_STARTS = [b"\n", b"\r", b" ", b"\t", b"#", b'"#', b'""', codecs.BOM_UTF8]
 
 
-_ONE_COLUMN = "\0"  # text files hold no NUL, so it splits nothing
+def read_delimited(text: TextFile, options: ReadOptions, may_be_spaced: bool) -> Table:
+    remarks = Remarks([] if options.encoding else text.notes)
+    dialect, first_line = _dialect_of(text, options, may_be_spaced, remarks)
+    rows = _numbered_rows(text, dialect, first_line)
+    head = _take_head(rows, options.header_row or 0)
+    heading = find_heading(text.label, head, options, remarks)
+
+    rules = RowRules(heading, dialect.width, Remarks())
+    body = [entry for entry in head if entry[0] >= heading.data_line]
+    data = [row for _, row in rules.data_rows(body)]
+    positions = used_positions(text.label, heading, data)
+    if positions and positions[-1] >= len(positions):  # later rows may fill the gaps
+        positions = used_positions(text.label, heading, chain(data, (row for _, row in rows)))
+    names = column_names(heading, positions, remarks)
+    reader = _BodyReader(text, dialect, heading, Columns(text.label, positions), remarks)
+    return Table(
+        text.label,
+        names,
+        reader.chunks,
+        has_rows=bool(data) or any(chunk.size for chunk in reader.chunks()),
+        remarks=remarks,
+        options=repeatable_options(options, heading, remarks),
+        first_row=heading.first_row,
+    )
 
 
-def _find_separator(head: str) -> str:
-    """The separator that gives the most rows one width. Titles and ragged rows do not sway it."""
-    lines = [line[0] for line in islice(_LINE.finditer(head, 0, 400_000), 40)]
-    start = "".join(lines)
+def _dialect_of(
+    text: TextFile, options: ReadOptions, may_be_spaced: bool, remarks: Remarks
+) -> tuple[Dialect, int]:
+    """With the line from which it holds."""
 
-    def agreement(separator: str) -> tuple[float, bool]:
-        rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return 0.0, False
-        width, count = widths.most_common(1)[0]
-        first_split = next(i for i, row in enumerate(rows) if len(row) > 1)
-        if first_split and not _starts_a_table(rows, first_split, separator):
-            return 0.0, False
-        # Commas are also punctuation, so a rarer separator that fits nearly as well wins.
-        handicap = 0.9 if separator == "," else 1.0
-        share = handicap * (count + widths.total()) / (2 * len(rows))
-        # Between two that fit, one that splits in two only is more likely part of a cell.
-        return share * (0.85 if width == 2 and separator != "\t" else 1.0), first_split == 0
+    def head_from(line: int) -> str:
+        return next(text.blocks(line), b"")[:CHARACTERS_JUDGED].decode(errors="replace")
 
-    scores = {separator: agreement(separator) for separator in SEPARATORS if separator in start}
-    best = max(scores, key=scores.__getitem__, default=_ONE_COLUMN)
-    return best if scores.get(best, (0,))[0] > 0 else _ONE_COLUMN
-
-
-def _starts_a_table(rows: list[list[str]], start: int, separator: str) -> bool:
-    """Whether unsplit lines above are titles, rather than the top of a table of one column."""
-    below = rows[start:]
-    if len(below) < 2 or sum(len(row) > 1 for row in below) < 0.8 * len(below):
-        return False
-    if separator != ",":
-        return True
-    is_prose = all(cell.startswith(" ") for row in below for cell in row[1:])  # Doe, Jane
-    is_number = all(len(row) <= 2 and "".join(row).lstrip("-").isdecimal() for row in below)  # 1,5
-    return not (start == 1 and (is_prose or is_number))
+    if options.separator is not None and (
+        len(options.separator) != 1 or options.separator in '"\r\n'
+    ):
+        cause = f"a separator is one character, not {options.separator!r}"
+        raise VarmatchError(f"{text.label}: {cause}")
+    head = head_from(1)
+    hint = separator_hint(head)
+    first_line = 2 if hint else 1
+    if hint or options.header_row:
+        head = head_from(max(first_line, options.header_row or 1))
+    dialect = find_dialect(head, options.separator or hint, may_be_spaced)
+    if not options.separator and dialect.separator not in (",", ONE_COLUMN):
+        words = {**SEPARATORS, SPACES: "spaces"}
+        remarks.note(f"separated by {words.get(dialect.separator, dialect.separator)}")
+    return dialect, first_line
 
 
-def _spaces_precede_quotes(head: str, separator: str) -> bool:
-    """Whether the file is typed as `a, "b, c"`, in which the spaces are no part of the cells."""
-    first_line = head[: head.find("\n")]
-    pattern = f"{re.escape(separator)} +"
-    typed = first_line.count(separator + " ") == first_line.count(separator) > 0
-    return typed and re.search(pattern + '"', head) is not None
+def _numbered_rows(text: TextFile, dialect: Dialect, first_line: int) -> Iterator[NumberedRow]:
+    for block in cut_records(text, dialect, first_line, Remarks()):
+        if isinstance(block, list):
+            yield from block
+            continue
+        for start in range(0, block.size, HEAD_ROWS):
+            yield from block.numbered_rows(np.arange(start, min(start + HEAD_ROWS, block.size)))
 
 
-class _Parser:
-    def __init__(self, text: TextFile, separator: str, skipinitialspace: bool) -> None:
-        self.text = text
-        self.reader = partial(
-            csv.reader, delimiter=separator, skipinitialspace=skipinitialspace, strict=True
-        )
+def _take_head(rows: Iterator[NumberedRow], header_line: int) -> list[NumberedRow]:
+    """The rows up to a header that the user named, or to the first that has a cell, and more."""
+    head = []
+    for line, row in rows:
+        if any(row) or line >= header_line > 0:
+            head.append((line, row))
+        if head and line >= header_line:
+            break
+    cells = 0
+    for entry in islice(rows, HEAD_ROWS):
+        head.append(entry)
+        cells += len(entry[1])
+        if cells > HEAD_CELLS:
+            break
+    return head
+
+
+@dataclass(frozen=True)
+class _BodyReader:
+    text: TextFile
+    dialect: Dialect
+    heading: Heading
+    columns: Columns
+    remarks: Remarks
 
     def chunks(self) -> Iterator[Chunk]:
-        blocks = self.text.blocks()
-        line = 1
-        for block in blocks:
-            lines = _record_lines(block)
-            if lines is not None:
-                yield Chunk(len(lines), partial(self._parse_lines, lines, line))
-                line += len(lines)
+        rules = RowRules(self.heading, len(self.columns.positions), self.remarks)
+        for block in cut_records(self.text, self.dialect, self.heading.data_line, self.remarks):
+            if isinstance(block, list):
+                yield from self.columns.chunks(rules.data_rows(block))
+            elif self._is_all_data(block, rules):
+                yield from self.columns.chunks(rules.release())
+                yield Chunk(block.size, partial(self._rows, block), partial(self._frame, block))
             else:
-                rows, line = self._parse_block(block, blocks, line)
-                yield Chunk.of(rows)
+                yield from self.columns.chunks(rules.data_rows(block.numbered_rows()))
+        rules.finish()
 
-    def _parse_lines(self, lines: list[str], first_line: int, wanted: Sequence[int]) -> list[Row]:
-        reader = self.reader([lines[i] for i in wanted])
-        try:
-            rows: list[Row] = list(reader)
-        except csv.Error as error:
-            raise self._refusal(error, first_line + wanted[reader.line_num - 1]) from error
-        if len(rows) != len(wanted):
-            raise VarmatchError(f"{self.text.label}: has stray quotes after line {first_line}")
-        return rows
+    @property
+    def _parsed_width(self) -> int:
+        return max(self.dialect.width, self.columns.positions[-1] + 1)
 
-    def _parse_block(self, block: str, later: Iterator[str], line: int) -> tuple[list[Row], int]:
-        """Parse to the end of a block, and on through later ones while a cell is open there."""
-        pending = io.StringIO(block, newline="").readlines()
+    def _is_all_data(self, block: RegularBlock, rules: RowRules) -> bool:
+        """Empty rows and notes are data too, when the block's last row is."""
+        is_padded = self._parsed_width > len(self.columns.positions) + MAX_PADDING
+        is_far_too_ragged = block.size * self._parsed_width > 2 * BLOCK_BYTES
+        if is_padded or is_far_too_ragged:
+            return False
+        starts = list(_ODD_STARTS)
+        for header in rules.headers:
+            # A first name may be blank, so the next one is looked for too.
+            for quote in ("", '"'):
+                quoted = (quote + name + quote for name in header[: 1 if header[0] else 2])
+                starts.append((self.dialect.separator.join(quoted) or "\n").encode())
+        suspects = np.append(block.starting_with(starts), block.size - 1)
+        *others, last = block.rows(suspects)
+        return rules.is_data(last) and all(rules.is_data(row, is_last=False) for row in others)
 
-        def lines() -> Iterator[str]:
-            yield from pending
-            for block in later:
-                more = io.StringIO(block, newline="").readlines()
-                pending.extend(more)
-                yield from more
+    def _rows(self, block: RegularBlock, wanted: Sequence[int]) -> list[Row]:
+        return self.columns.fitted(block.rows(wanted))
 
-        reader = self.reader(lines())
-        rows: list[Row] = []
-        parsed = 0
-        try:
-            for row in reader:
-                rows.append(row)
-                parsed = reader.line_num
-                if parsed == len(pending):
-                    break
-        except csv.Error as error:
-            raise self._refusal(error, line + parsed) from error
-        return rows, line + parsed
+    def _frame(self, block: RegularBlock, schema: pl.Schema) -> pl.DataFrame:
+        with suppress(*POLARS_ERRORS, OSError):
+            frame = self._parsed(block)
+            if frame.width == len(schema) and frame.height == block.size:
+                return frame
+        # A long row or bad text: row by row, it is either harmless or refused with its line.
+        return pl.concat(
+            chunk.frame(schema) for chunk in self.columns.chunks(block.numbered_rows())
+        )
 
-    def _refusal(self, error: csv.Error, line: int) -> VarmatchError:
-        if "field limit" in str(error):
-            cause = f"a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters"
-        elif "end of data" in str(error):
-            cause = "a quote opens a cell and never closes"
-        else:
-            cause = 'a cell goes on after its closing quote; inside quotes, write a quote as ""'
-        return VarmatchError(f"{self.text.label}, line {line}: {cause}")
-
-
-def _record_lines(block: str) -> list[str] | None:
-    """The block's lines if each is a whole record, so that a sample need not parse them all."""
-    if "\r" in block and block.count("\r") != block.count("\r\n"):
-        return None
-    lines = block.split("\n")
-    if not lines[-1]:
-        lines.pop()
-    if '"' in block and any(line.count('"') & 1 for line in lines):
-        return None
-    return lines
+    def _parsed(self, block: RegularBlock) -> pl.DataFrame:
+        """The table's columns, and after them any other that turns out to have a cell."""
+        keys = {position: column_key(i) for i, position in enumerate(self.columns.positions)}
+        unused = [f"unused {i}" for i in range(self._parsed_width) if i not in keys]
+        names = [keys.get(i, f"unused {i}") for i in range(self._parsed_width)]
+        frame = pl.read_csv(
+            block.data[: block.bounds[-1]],
+            has_header=False,
+            separator=self.dialect.separator,
+            schema=dict.fromkeys(names, pl.String),
+            empty_string_is_null=False,
+            missing_columns="raise",
+        )
+        for name in unused:
+            if (frame[name] == "").all():
+                frame.drop_in_place(name)
+        return frame

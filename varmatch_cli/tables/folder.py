@@ -7,7 +7,8 @@ from pathlib import Path
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.results import Skipped
-from varmatch_cli.tables.reading import format_of, read_file
+from varmatch_cli.tables.formats import FORMATS, holds_table, suffix_of
+from varmatch_cli.tables.reading import FileReader
 from varmatch_cli.tables.table import Sample
 
 
@@ -32,7 +33,7 @@ def scan(folder: Path, skipped: list[Skipped]) -> dict[str, str]:
         try:
             entries = list(os.scandir(real))
         except OSError as error:
-            skipped.append(Skipped(prefix or ".", str(error.strerror)))
+            skipped.append(Passing(prefix or ".", str(error.strerror)))
             continue
         for entry in entries:
             name = entry.name
@@ -41,13 +42,13 @@ def scan(folder: Path, skipped: list[Skipped]) -> dict[str, str]:
             try:
                 if entry.is_dir():
                     (links if entry.is_symlink() else folders).append(f"{prefix}{name}/")
-                elif format_of(name) and (status := entry.stat()) and entry.is_file():
+                elif _may_be_table(name) and (status := entry.stat()) and _is_table(entry):
                     stamps[prefix + name] = (
                         f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
                     )
             except OSError as error:
-                if format_of(name):
-                    skipped.append(Skipped(prefix + name, str(error.strerror)))
+                if _may_be_table(name):
+                    skipped.append(Passing(prefix + name, str(error.strerror)))
     return stamps
 
 
@@ -55,26 +56,35 @@ def size_of(stamp: str) -> int:
     return int(stamp.partition(" ")[0])
 
 
+def _may_be_table(name: str) -> bool:
+    return suffix_of(name) in FORMATS or name.lower().endswith(".zip")
+
+
+def _is_table(entry: os.DirEntry[str]) -> bool:
+    """Most `.json` files are settings, and most archives hold several files."""
+    is_told_by_name = suffix_of(entry.name) in FORMATS and suffix_of(entry.name) != ".json"
+    return entry.is_file() and (is_told_by_name or holds_table(Path(entry.path)))
+
+
 def read_tables(folder: Path, name: str) -> Iterator[tuple[str | None, Sample | Skipped]]:
     """A sample of each table of a file, with its sheet's name, or the reason there is none."""
     path = folder / name
-
-    def failure(error: VarmatchError, sheet: str | None) -> Skipped:
-        cause = str(error).removeprefix(name).lstrip(":, ")
-        kind = Passing if getattr(error.__cause__, "errno", None) else Skipped
-        return kind(name, f"sheet {sheet}: {cause}" if sheet else cause)
-
-    sheets: list[str | None] = [None]
-    if format_of(name) == "excel":
-        from varmatch_cli.tables.excel import sheet_names
-
-        try:
-            sheets = [*sheet_names(path, name)]
-        except VarmatchError as error:
-            yield None, failure(error, None)
-            return
+    reader = FileReader()
+    sheets: list[str | None] = []
+    # No file may stop the others, whatever a parser makes of it.
+    try:
+        sheets = reader.sheets(path, name)
+    except Exception as error:
+        yield None, _failure(name, None, error)
     for sheet in sheets:
         try:
-            yield sheet, read_file(path, name, ReadOptions(sheet=sheet)).sample()
-        except VarmatchError as error:
-            yield sheet, failure(error, sheet)
+            yield sheet, reader.read(path, name, ReadOptions(sheet=sheet)).sample()
+        except Exception as error:
+            yield sheet, _failure(name, sheet, error)
+
+
+def _failure(name: str, sheet: str | None, error: Exception) -> Skipped:
+    cause = str(error).removeprefix(name).lstrip(":, ")
+    origin = error.__cause__
+    may_pass = isinstance(origin, MemoryError) or getattr(origin, "errno", None)
+    return (Passing if may_pass else Skipped)(name, f"sheet {sheet}: {cause}" if sheet else cause)

@@ -1,166 +1,298 @@
-"""Finding where a table starts, and whether its first row names the columns."""
+"""Finding where a table starts in a file or a sheet, and what its columns are called."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby, pairwise
-from operator import eq
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from varmatch_cli.lexicon.spellings import MISSING
-from varmatch_cli.lexicon.vocabulary import VAGUE_NAMES, normal_name, variables_named
-from varmatch_cli.tables.table import Row, check_width, distinct_names
+from varmatch_cli.errors import VarmatchError
+from varmatch_cli.options import ReadOptions
+from varmatch_cli.tables.header_odds import (
+    MOST,
+    ROWS_JUDGED,
+    SURE_ODDS,
+    header_odds,
+    is_figure,
+    is_known_name,
+    shape_of,
+    share_of_figures,
+)
+from varmatch_cli.tables.records import NumberedRow
+from varmatch_cli.tables.table import (
+    FirstRow,
+    LeftOut,
+    Remarks,
+    Row,
+    check_width,
+    distinct_names,
+)
 
-LAYOUT_ROWS = 2_000  # the rows that decide how wide a table is
-ROWS_JUDGED = 40
-COLUMNS_JUDGED = 60
-MAX_TITLE_ROWS = 20
-SURE_ODDS = 5
+HEAD_ROWS = 2_000  # the rows that decide how wide a table is
+MAX_PREAMBLE_ROWS = 40  # besides comments
+MAX_HEADER_ROWS = 3
+LOOKS_LIKE_DATA = -1.5  # odds; a line such as `Total,12` has both a name and a figure
 
-_NUMERIC = re.compile(r"[\s(+\-−~<>$€£¥₹.]*\d[\d\s.,'’:/+\-–TZe]*(?:[%)$€£¥₹]|[AaPp][Mm])?\s*")
-_COUNTED_NAME = re.compile(r"([^\W\d]\D*)\d+")
-_RUNS = re.compile(r"(.)(?=\1)")
-_CLASSES = {
-    code: "9" if char.isdigit() else "A" if char.isupper() else "a"
-    for code in range(0x530)
-    if (char := chr(code)).isalnum()
-}
+Spans = dict[tuple[int, int], int]  # a merged cell's line and position, to the position after it
 
 
 @dataclass(frozen=True)
-class Layout:
-    names: list[str]
-    first_data_row: int
-    notes: list[str]
+class Heading:
+    """The top of a table."""
+
+    names: Row  # by position in the file; blank, or absent, where it gives none
+    first_row: FirstRow
+    header_rows: Sequence[Row]
+    data_line: int
+    is_guessed: bool  # if not, the user said whether there is a header, and no line is doubted
+    has_comments: bool
+    starts_with_figures: bool  # so that words in the first column stand out
 
 
-def find_layout(label: str, rows: Sequence[Row], header: bool | None) -> Layout:
-    """Judge the first rows of a file. A row is dropped only as a header or a title above one."""
-    filled = [i for i, row in enumerate(rows[: MAX_TITLE_ROWS + 4 * ROWS_JUDGED]) if _fill(row)]
-    check_width(label, max((len(rows[i]) for i in filled), default=0))
-    titles = _count_titles([rows[i] for i in filled])
-    top, *below = (rows[i] for i in filled)
-    if len(below) > 1 and 1 < _fill(top) < _fill(below[0]):
-        if _header_odds(below[0], below[1:]) >= SURE_ODDS and 4 * _fill(top) <= 3 * len(below[0]):
-            titles = max(titles, 1)  # the names of groups of columns
-        elif titles == 1 and _header_odds(top, below) > 0:
-            titles = 0  # a header with many blank names
-    first, *body = (rows[i] for i in filled[titles:])
-    odds = _header_odds(first, body) if header is None else math.inf if header else -math.inf
-    if titles and odds <= 0 and len(rows[filled[0]]) >= len(first):
-        # Without a header under them, sparse rows of full width may well be data.
-        titles = 0
-        first, *body = (rows[i] for i in filled)
-        odds = _header_odds(first, body) if header is None else odds
+def find_heading(
+    label: str,
+    head: Sequence[NumberedRow],
+    options: ReadOptions,
+    remarks: Remarks,
+    spans: Spans | None = None,
+) -> Heading:
+    """Judge the first rows. One is dropped only as a comment, a header, or a line above one."""
+    filled = [entry for entry in head if any(map(str.strip, entry[1]))]
+    named_line = None if options.header is False else options.header_row
+    if named_line is not None:
+        top = sum(line < named_line for line, _ in filled)
+        if top == len(filled) or filled[top][0] != named_line:
+            raise VarmatchError(f"{label}: row {named_line} is empty, so it is not the header")
+    check_width(label, min(len(filled), 1))
+    comments = 0
+    if named_line is not None:
+        stop, odds = top + 1, math.inf
+    elif options.header is not None:
+        top, stop, odds = 0, 1, math.inf if options.header else -math.inf
+    else:
+        comments = _count_comments([row for _, row in filled])
+        finder = _Finder(filled[comments : comments + MAX_PREAMBLE_ROWS + ROWS_JUDGED], spans or {})
+        top, stop, odds = finder.find()
+        top, stop = top + comments, stop + comments
 
-    start = filled[titles]
-    width = max(map(len, rows[start:]))
-    while width > 1 and not any(
-        len(row) >= width and row[width - 1].strip() for row in rows[start:]
-    ):
-        width -= 1  # separators that trail every line are no column
-    notes = [f"skipped {titles} title line(s) above the table"] if titles else []
+    for line, row in filled[:top]:
+        remarks.left_out[line] = LeftOut(line, row_text(row), "above the table")
+    if top:
+        remarks.note(f"skipped {top} line(s) above the table")
     if odds <= 0:
-        if header is None:
-            notes.append("found no header, so the columns are column_1, column_2, ...")
-        return Layout(distinct_names([""] * width), start, notes)
-    if odds < SURE_ODDS:
-        notes.append("took the first row for a header; pass --no-header if it is data")
-    if width > len(first):
-        long_row = next(i for i in range(start, len(rows)) if any(rows[i][len(first) :]))
-        notes.append(f"row {long_row + 1} is longer than the header; its extra cells got columns")
-    return Layout(distinct_names([*first, *[""] * width][:width]), start + 1, notes)
+        stop = top
+    header_rows = [row for _, row in filled[top:stop]]
+    body = [row for _, row in filled[stop : stop + ROWS_JUDGED]]
+    names = _joined_names(filled[top:stop], spans or {})
+    if _lacks_name_of_first_column(names, body):
+        names = ["", *names]
+        remarks.note("the header is one name short, so the first column is taken for row names")
+    _note_doubts(odds, len(header_rows), remarks)
+
+    line, cells = filled[max(top, stop - 1)]
+    following = next((later for later, _ in head if later > line), None)
+    next_cells = next((row for later, row in filled if later > line), ())
+    return Heading(
+        names=names,
+        first_row=FirstRow(cells, line, odds, next_cells),
+        header_rows=header_rows,
+        data_line=(following or line + _line_count(cells)) if header_rows else line,
+        is_guessed=options.header is None,
+        has_comments=comments > 0,
+        starts_with_figures=share_of_figures([row[0] for row in body]) > MOST,
+    )
+
+
+def used_positions(label: str, heading: Heading, rows: Iterable[Sequence[object]]) -> list[int]:
+    """The positions with a name or a cell. Without names, gaps stay, so that parts line up."""
+    used = {position for position, name in enumerate(heading.names) if name.strip()}
+    solid = 0  # every position before this one is used
+    for row in rows:
+        while solid in used:
+            solid += 1
+        if len(row) > solid and row[solid:].count("") < len(row) - solid:
+            used.update(i for i in range(solid, len(row)) if row[i] != "" and str(row[i]).strip())
+            check_width(label, max(len(used), 1))
+    return sorted(used) if heading.names else list(range(max(used, default=-1) + 1))
+
+
+def column_names(heading: Heading, positions: Sequence[int], remarks: Remarks) -> list[str]:
+    written = len(heading.names)
+    if positions and 0 < written <= positions[-1]:
+        remarks.note("some rows are longer than the header; their extra cells got columns")
+    return distinct_names([heading.names[i] if i < written else "" for i in positions])
+
+
+def repeatable_options(options: ReadOptions, heading: Heading, remarks: Remarks) -> ReadOptions:
+    """The next file of a headerless kind may be too short to judge."""
+    is_plainly_headerless = not heading.header_rows and not remarks.left_out
+    return replace(options, header=False) if is_plainly_headerless else options
+
+
+def row_text(row: Sequence[object]) -> str:
+    return " ".join(filter(None, (str(cell).strip() for cell in row)))
+
+
+def _note_doubts(odds: float, header_rows: int, remarks: Remarks) -> None:
+    if -math.inf < odds <= 0:
+        remarks.note("found no header, so the columns are column_1, column_2, ...")
+    elif 0 < odds < SURE_ODDS:
+        remarks.note("took the first row for a header; pass --no-header if it is data")
+    if header_rows > 1:
+        remarks.note(f"joined {header_rows} rows into one header")
+
+
+def _line_count(row: Row) -> int:
+    return len(("".join(row) + ".").encode().splitlines())
 
 
 def _fill(row: Row) -> int:
-    return sum(map(bool, map(str.strip, row)))
+    return len(row) - row.count("") if len(row) > 1_000 else sum(map(bool, map(str.strip, row)))
 
 
-def _count_titles(rows: Sequence[Row]) -> int:
-    """Count the leading rows that are far emptier than the table under them."""
-    fills = [_fill(row) for row in rows[: MAX_TITLE_ROWS + ROWS_JUDGED]]
-    usual = sorted(fills)[len(fills) * 3 // 4]
-    for count, (row, fill) in enumerate(zip(rows, fills[:MAX_TITLE_ROWS], strict=False)):
-        is_comment = row[0].startswith("# ") and len(row) < usual
-        is_sparse = fill <= 2 and fill * 2 <= usual and (fill == 1 or usual > 4)
-        is_corner = len(row) == 2 and not row[0].strip()  # an unnamed index beside one name
-        if is_corner or not (is_comment or is_sparse):
-            return count
-    return 0
+def _count_comments(rows: Sequence[Row]) -> int:
+    """Count the leading `#` lines, but for a header such as `#id,name` or data such as `#fff,1`."""
+    marked = list(takewhile(lambda row: row[0].startswith("#"), rows))
+    below = rows[len(marked) : len(marked) + ROWS_JUDGED]
+    if not marked or not below:
+        return 0
+    [(width, _)] = Counter(map(len, below)).most_common(1)
+    count = len(marked)
+    while count and len(marked[count - 1]) == width and _fill(marked[count - 1]) >= min(width, 2):
+        if width == 1 and count > 1 and marked[count - 1][0].startswith("# "):
+            break
+        count -= 1
+    is_commented_header = count < len(marked) and header_odds(below[0], below[1:]) >= SURE_ODDS
+    return len(marked) if is_commented_header else count
 
 
-def _header_odds(first: Row, body: Sequence[Row]) -> float:
-    labels = _are_labels(first)
-    if len(first) > 1:  # files that were joined end to end repeat their header
-        body = [row for row in body if sum(map(eq, row, first)) < 0.9 * len(first)]
-    votes = 0.0
-    for position, cell in enumerate(first[:COLUMNS_JUDGED]):
-        cells = (row[position].strip() for row in body[:ROWS_JUDGED] if position < len(row))
-        column = [value for value in cells if value.lower() not in MISSING]
-        votes += _vote(cell.strip(), column, labels)
-    return votes
+class _Finder:
+    """Works on the rows that are not empty. A gap in their lines is a blank row."""
+
+    def __init__(self, filled: Sequence[NumberedRow], spans: Spans) -> None:
+        self.lines = [line for line, _ in filled]
+        self.rows = [row for _, row in filled]
+        self.fills = list(map(_fill, self.rows))
+        self.usual_fill = sorted(self.fills)[len(self.fills) * 3 // 4]
+        self.merged_lines = {line for line, _ in spans}
+
+    def find(self) -> tuple[int, int, float]:
+        """The range of rows that would be the header, and the odds that it is one."""
+        top = self._count_titles()
+        later = filter(self._ends_preamble, range(top + 1, min(len(self.rows), MAX_PREAMBLE_ROWS)))
+        top = next(later, top)
+        odds = self._odds(top)
+        if top == 1 and self._is_header_with_blank_names():
+            top, odds = 0, self._odds(0)
+        if odds <= 0:
+            # Without a header under them, sparse rows may well be data.
+            if top and not self._follows_gap(top) and len(self.rows[0]) >= len(self.rows[top]):
+                top, odds = 0, self._odds(0)
+            elif not self._follows_gap(top):
+                top = 0
+            return top, top + 1, odds
+        stop = top + 1
+        while stop - top < MAX_HEADER_ROWS and self._continues_header(stop):
+            odds = max(odds, self._odds(stop))
+            stop += 1
+        while top and stop - top < MAX_HEADER_ROWS and self._names_groups(top - 1):
+            top -= 1
+        return top, stop, odds
+
+    def _odds(self, row: int, below: int | None = None) -> float:
+        start = row + 1 if below is None else below
+        return header_odds(self.rows[row], self.rows[start : start + ROWS_JUDGED])
+
+    def _follows_gap(self, row: int) -> bool:
+        return row > 0 and self.lines[row] - self.lines[row - 1] > _line_count(self.rows[row - 1])
+
+    def _count_titles(self) -> int:
+        """Count the leading rows that are far emptier than the table under them."""
+        for count, fill in enumerate(self.fills[:MAX_PREAMBLE_ROWS]):
+            row = self.rows[count]
+            is_sparse = fill == 1 or (fill == 2 and self.usual_fill > 4)
+            is_corner = len(row) == 2 and not row[0].strip()  # an unnamed index beside one name
+            if is_corner or not (is_sparse and 2 * fill <= self.usual_fill):
+                return count
+        return 0
+
+    def _is_header_with_blank_names(self) -> bool:
+        return self.fills[0] > 1 and self._odds(1) < SURE_ODDS and self._odds(0) > 0
+
+    def _ends_preamble(self, row: int) -> bool:
+        """Whether this row is plainly a header, and those above it are notes or a summary."""
+        is_fuller = self.fills[row] > max(self.fills[:row])
+        has_gap = self.lines[row] - self.lines[row - 1] > 1 and self._follows_gap(row)
+        is_above_most = 2 * row < len(self.rows) or len(self.rows[row]) != len(self.rows[row - 1])
+        if not (is_fuller or (has_gap and is_above_most)) or self.rows[row] in self.rows[:row]:
+            return False
+        if self.fills[row] < MOST * self.usual_fill or row == len(self.rows) - 1:
+            return False
+        # A blank row and a wider one are themselves evidence.
+        if self._odds(row) < (SURE_ODDS / 2 if has_gap and is_fuller else SURE_ODDS):
+            return False
+        is_other_width = has_gap and len(self.rows[row - 1]) != len(self.rows[row])
+        return is_other_width or all(self._odds(i, row + 1) > LOOKS_LIKE_DATA for i in range(row))
+
+    def _continues_header(self, row: int) -> bool:
+        if row >= len(self.rows) - 1 or self._follows_gap(row):
+            return False
+        if self.rows[row] == self.rows[row - 1]:
+            return False
+        if self._names_groups(row - 1):
+            is_merged = self.lines[row - 1] in self.merged_lines
+            return self._odds(row) > 0 if is_merged else self._odds(row) >= SURE_ODDS
+        judged = self.rows[row][:ROWS_JUDGED]
+        are_names = len(judged) > 1 and sum(map(is_known_name, judged)) > MOST * len(judged)
+        is_above_figures = any(map(is_figure, self.rows[row + 1]))
+        return are_names and is_above_figures and self._odds(row) >= SURE_ODDS
+
+    def _names_groups(self, row: int) -> bool:
+        """Whether the names in the row below are incomplete without this one's."""
+        upper, lower = ([cell.strip() for cell in cells] for cells in self.rows[row : row + 2])
+        if self._follows_gap(row + 1) or not any(upper[1:]):
+            return False
+        if self.lines[row] in self.merged_lines:
+            return True
+        names = list(filter(None, lower))
+        groups = list(filter(None, upper))
+        has_spans = (
+            len(set(groups)) < len(groups) or "" in upper[upper.index(groups[0]) : len(lower)]
+        )
+        fills_gaps = any(above and not below for above, below in zip(upper, lower, strict=False))
+        return has_spans and (fills_gaps or len(set(names)) < len(names))
 
 
-def _are_labels(row: Row) -> bool:
-    """Whether the cells count the columns: 0, 1, 2, or 2019, 2020, 2021, or q1, q2, q3."""
-    numbers = sorted(int(cell) for cell in row if cell.isdecimal() and len(cell) < 5)
-    steps = {later - earlier for earlier, later in pairwise(numbers)}
-    if len(steps) == 1 and steps != {0}:
-        are_years = 1800 <= numbers[0] < 2200 and max(steps) <= 10
-        return are_years or (numbers[0] <= 1 and steps == {1} and len(numbers) == len(row))
-    stems = {match[1] if (match := _COUNTED_NAME.fullmatch(cell)) else None for cell in row}
-    return len(stems) == 1 and None not in stems and len(set(row)) == len(row) > 1
+def _joined_names(header: Sequence[NumberedRow], spans: Spans) -> Row:
+    """`Sales Units` from a group's name, which spans columns, and a column's own."""
+    if len(header) <= 1:
+        return header[0][1] if header else []
+    width = max(len(row) for _, row in header)
+    own = [*header[-1][1], *[""] * width]
+    parts: list[list[str]] = [[] for _ in range(width)]
+    for line, row in header[:-1]:
+        is_merged = any(merged_line == line for merged_line, _ in spans)
+        group, group_stop = "", 0
+        for position, cell in enumerate([*row, *[""] * width][:width]):
+            if cell.strip():
+                group = cell.strip()
+                group_stop = spans.get((line, position), position + 1) if is_merged else width
+            elif position >= group_stop or not own[position].strip():
+                group = ""
+            parts[position].append(group)
+    return [
+        " ".join(dict.fromkeys(filter(None, [*groups, name.strip()])))
+        for groups, name in zip(parts, own, strict=False)
+    ]
 
 
-def _vote(cell: str, column: list[str], is_label: bool) -> float:
-    """Rough log-odds that this cell names its column rather than belongs to it."""
-    if cell.lower() in MISSING:
-        return 0.0
-    if cell in column:
-        return -0.5 if is_label or _is_known(cell) else -3.0
-    numeric_share = len([*filter(_NUMERIC.fullmatch, column[:15])]) / max(len(column[:15]), 1)
-    if _NUMERIC.fullmatch(cell):
-        if is_label and not any(len(value) == len(cell) and value.isdecimal() for value in column):
-            return 2.0
-        return -0.3 if is_label else -2.0 if numeric_share > 0.3 or not column else -0.5
-    if numeric_share > 0.8:
-        return 3.0
-    if _is_known(cell):
-        return 2.5
-    shape, shapes = _shape(cell), Counter(map(_shape, column))
-    if len(cell) > 60 or "@" in cell or "://" in cell:
-        return -1.5 if shapes[shape] or len(cell) <= 60 else -0.3
-    if not column:
-        return 0.3
-    # Good-Turing: how often a value, or a shape, is the only one of its kind.
-    runs = [value for value, _ in groupby(column)]  # a sorted column repeats itself anyway
-    new_value = (list(Counter(runs).values()).count(1) + 1) / (len(runs) + 1)
-    new_shape = (list(shapes.values()).count(1) + 1) / (len(column) + 1)
-    surprise = 1.5 if new_value < 0.2 else 0.0
-    if _has_name_word(cell) and sum(map(_has_name_word, column[:10])) <= 0.2 * len(column[:10]):
-        surprise += 1.5
-    if shapes[shape]:
-        return surprise - 0.8
-    has_digits = sum("9" in other for other in shapes.elements()) > 0.8 * len(column)
-    if has_digits and "9" not in shape:
-        return 2.5
-    return surprise + (1.5 if new_shape < 0.35 or is_label else 0.0 if " " in cell else 0.4)
-
-
-def _is_known(cell: str) -> bool:
-    name = normal_name(cell)
-    last_word = name.rpartition(" ")[2]
-    if len(name) < 2:
+def _lacks_name_of_first_column(names: Row, body: Sequence[Row]) -> bool:
+    """R writes a name for each row, and nothing above them."""
+    if len(body) < 2 or not names or any(len(row) != len(names) + 1 for row in body):
         return False
-    return name in VAGUE_NAMES or bool(variables_named(name)) or last_word in {"id", "name", "date"}
-
-
-def _has_name_word(cell: str) -> bool:
-    """Whether it ends as `Release year` or `Soil type` does."""
-    word = cell.rpartition(" ")[2].lower().strip("()")
-    return _is_known(word) or _is_known(word.removesuffix("s"))
-
-
-def _shape(cell: str) -> str:
-    return _RUNS.sub("", cell[:40].translate(_CLASSES))
+    if len({row[0] for row in body}) < len(body) or not any(row[-1].strip() for row in body):
+        return False
+    # Under `id` or `date`, distinct values are more likely the column that is meant.
+    is_key = names[0].strip().lower().endswith(("id", "date", "time", "key", "code"))
+    first, second = ({shape_of(row[position]) for row in body} for position in (0, 1))
+    return not is_key or first == second

@@ -1,45 +1,45 @@
 """Opening any source as a Table."""
 
-import logging
 import os
-import shutil
 import stat
 import sys
-import tempfile
-import weakref
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeAlias, Union
+from typing import TYPE_CHECKING, Protocol, TypeAlias, Union
 
 import polars as pl
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
+from varmatch_cli.support.forks import refuse_if_forked
+from varmatch_cli.support.progress import track
 from varmatch_cli.tables.delimited import read_delimited
-from varmatch_cli.tables.frames import read_pandas, read_parquet, read_polars
-from varmatch_cli.tables.records import read_arff, read_json_lines
-from varmatch_cli.tables.table import Table
+from varmatch_cli.tables.formats import FORMATS, find_format, inner_name, suffix_of
+from varmatch_cli.tables.frames import read_lazy, read_pandas, read_polars
+from varmatch_cli.tables.parquet import read_parquet
+from varmatch_cli.tables.siblings import settled_options, with_equal_parts
+from varmatch_cli.tables.storage import Stored
+from varmatch_cli.tables.table import Table, log, refusing_unreadable
 from varmatch_cli.tables.text import TextFile
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Source: TypeAlias = Union[str, os.PathLike[str], pl.DataFrame, "pd.DataFrame"]
+    from varmatch_cli.tables.excel import Workbooks
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
+
+
+Source: TypeAlias = Union[
+    str, os.PathLike[str], pl.DataFrame, pl.LazyFrame, "pd.DataFrame", ArrowStream
+]
 
 STANDARD_INPUT = "-"
-FORMATS = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "delimited"),
-    **dict.fromkeys([".parquet", ".pq"], "parquet"),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "excel"),
-    **dict.fromkeys([".jsonl", ".ndjson"], "json lines"),
-    ".arff": "arff",
-}
-
-log = logging.getLogger("varmatch")
-
-
-def format_of(name: str) -> str | None:
-    return FORMATS.get(os.path.splitext(name.lower().removesuffix(".gz"))[1])
 
 
 def path_of(source: Source) -> Path | None:
@@ -49,23 +49,16 @@ def path_of(source: Source) -> Path | None:
 
 def read(source: Source, options: ReadOptions | None = None) -> Table:
     """Open a path, standard input or a frame, and log what had to be assumed."""
-    if isinstance(source, str | os.PathLike):
-        table = _read_named(os.fspath(source), options or ReadOptions())
-    elif isinstance(source, pl.DataFrame):
-        table = read_polars(source, "DataFrame")
-    elif (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
-        table = read_pandas(source, "DataFrame")
-    else:
-        raise TypeError(f"expected a path or a DataFrame, not {type(source).__name__}")
-    if table.notes:
-        log.info("%s: %s", table.label, "; ".join(table.notes))
-    return table
+    return read_all([source], [options])[0]
 
 
 def read_all(sources: Sequence[Source], options: Sequence[ReadOptions | None]) -> list[Table]:
-    if sum(isinstance(source, str) and source == STANDARD_INPUT for source in sources) > 1:
-        raise VarmatchError("standard input can be only one of the tables")
-    return [read(source, each) for source, each in zip(sources, options, strict=True)]
+    """As `read_each`, but raise the first error."""
+    opened = _open_together(sources, options, [None] * len(sources))
+    for table in opened:
+        if isinstance(table, VarmatchError):
+            raise table
+    return _log_notes(opened)
 
 
 def read_each(
@@ -74,70 +67,146 @@ def read_each(
     labels: Sequence[str | None] | None = None,
 ) -> list[Table | VarmatchError]:
     """Open the inputs of one run. One that cannot be opened gives its error in its place."""
-    opened: list[Table | VarmatchError] = []
-    for source, each, label in zip(sources, options, labels or [None] * len(sources), strict=True):
-        try:
-            table = read(source, each)
-            object.__setattr__(table, "label", label or table.label)
-            opened.append(table)
-        except VarmatchError as error:
-            opened.append(error)
+    opened = _open_together(sources, options, labels or [None] * len(sources))
+    _log_notes(opened)
     return opened
 
 
-def sheets_of(path: Path) -> list[str | None]:
-    """The visible sheets of a workbook. Any other file is one table, without a sheet."""
-    if format_of(path.name) != "excel":
-        return [None]
-    from varmatch_cli.tables.excel import sheet_names
-
-    return [*sheet_names(path, str(path))]
-
-
 def read_file(path: Path, label: str, options: ReadOptions) -> Table:
-    kind = "json lines" if path.suffix.lower() == ".json" else format_of(path.name)
-    if kind == "parquet":
-        return read_parquet(path, label)
-    if kind == "excel":
-        from varmatch_cli.tables.excel import read_excel
-
-        return read_excel(path, label, options)
-    text = TextFile.open(path, label, options.encoding)
-    if kind == "json lines":
-        return read_json_lines(text)
-    if kind == "arff":
-        return read_arff(text)
-    if options.separator is not None and (
-        len(options.separator) != 1 or options.separator in '"\r\n'
-    ):
-        raise VarmatchError(f"{label}: a separator is one character, not {options.separator!r}")
-    return read_delimited(text, options)
+    """Open one file by itself, and log nothing."""
+    return FileReader().read(path, label, options)
 
 
-def _read_named(name: str, options: ReadOptions) -> Table:
+def sheets_of(path: Path) -> list[str | None]:
+    return FileReader().sheets(path, str(path))
+
+
+class FileReader:
+    """Opens files, and a workbook only once for all its sheets."""
+
+    def __init__(self) -> None:
+        refuse_if_forked()
+
+    @cached_property
+    def _workbooks(self) -> "Workbooks":
+        from varmatch_cli.tables.excel import Workbooks
+
+        return Workbooks()
+
+    def sheets(self, path: Path, label: str) -> list[str | None]:
+        """The visible sheets of a workbook. Any other file is one table, without a sheet."""
+        with refusing_unreadable(label):
+            suffix = suffix_of(inner_name(path))
+            if FORMATS.get(suffix) != "excel":
+                return [None]
+            stored = Stored.at(path, label)
+            is_workbook = find_format(stored, suffix) == "excel"
+            return [*self._workbooks.sheet_names(stored)] if is_workbook else [None]
+
+    def read(self, path: Path, label: str, options: ReadOptions) -> Table:
+        with refusing_unreadable(label):
+            return self.read_stored(Stored.at(path, label), options)
+
+    def read_stored(self, stored: Stored, options: ReadOptions) -> Table:
+        if options.header_row is not None and options.header_row < 1:
+            raise VarmatchError(f"{stored.label}: the header's row is counted from 1")
+        with refusing_unreadable(stored.label):
+            suffix = suffix_of(inner_name(stored.path)) if stored.path else ""
+            form = find_format(stored, suffix)
+            if form == "excel":
+                return self._workbooks.read(stored, options)
+            if form == "parquet":
+                return read_parquet(stored)
+            text = TextFile.open(stored, options.encoding)
+            if form == "delimited":
+                return read_delimited(text, options, may_be_spaced=suffix not in FORMATS)
+            if form == "json":
+                from varmatch_cli.tables.json_records import read_json
+
+                return replace(read_json(text), options=options)
+            from varmatch_cli.tables.arff_rows import read_arff
+
+            return replace(read_arff(text), options=options)
+
+
+def _open_together(
+    sources: Sequence[Source], options: Sequence[ReadOptions | None], labels: Sequence[str | None]
+) -> list[Table | VarmatchError]:
+    if sum(isinstance(source, str) and source == STANDARD_INPUT for source in sources) > 1:
+        raise VarmatchError("standard input can be only one of the tables")
+    reader = FileReader()
+    openers: dict[int, Callable[[ReadOptions], Table]] = {}
+    tables: dict[int, Table] = {}
+    errors: dict[int, VarmatchError] = {}
+    for number in track(range(len(sources)), "opening files", len(sources)):
+        try:
+            openers[number] = _opener(sources[number], labels[number], reader)
+            tables[number] = openers[number](options[number] or ReadOptions())
+        except VarmatchError as error:
+            error.__traceback__ = None  # its frames hold the file's rows
+            errors[number] = error
+    for number, settled in zip(tables, settled_options(list(tables.values())), strict=True):
+        if settled:
+            tables[number] = openers[number](settled)
+            verdict = "names the columns" if tables[number].has_header else "is data"
+            tables[number].remarks.note(f"its first row {verdict}, judging by the other files")
+    tables = dict(zip(tables, with_equal_parts(list(tables.values())), strict=True))
+    return [tables.get(number) or errors[number] for number in range(len(sources))]
+
+
+def _opener(
+    source: Source, label: str | None, reader: FileReader
+) -> Callable[[ReadOptions], Table]:
+    """A file may be opened again with other options, but a pipe is copied only once."""
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        with refusing_unreadable(label or name):
+            return partial(reader.read_stored, _stored(name, label or name))
+    with refusing_unreadable(label or "DataFrame"):
+        table = _read_frame(source, label or "DataFrame")
+    return lambda _: table
+
+
+def _stored(name: str, label: str) -> Stored:
     if name == STANDARD_INPUT:
-        return _read_stream(sys.stdin.buffer, name, options)
+        if sys.stdin is None or sys.stdin.closed:
+            raise VarmatchError(f"{label}: standard input is closed")
+        return Stored.copy_of(sys.stdin.buffer, label)
     path = Path(name)
-    try:
-        mode = path.stat().st_mode
-        if stat.S_ISDIR(mode):
-            raise VarmatchError(f"{name}: is a folder, not a table")
-        if stat.S_ISFIFO(mode):
-            with path.open("rb") as pipe:
-                return _read_stream(pipe, name, options)
-    except OSError as error:
-        raise VarmatchError(f"{name}: {error.strerror}") from error
-    return read_file(path, name, options)
+    mode = path.stat().st_mode
+    if stat.S_ISDIR(mode):
+        raise VarmatchError(f"{label}: is a folder, not a table")
+    if stat.S_ISFIFO(mode):
+        with path.open("rb") as pipe:
+            return Stored.copy_of(pipe, label)
+    return Stored.at(path, label)
 
 
-def _read_stream(stream: IO[bytes], label: str, options: ReadOptions) -> Table:
-    """A table is read more than once, so a pipe is copied to a file that lives as long as it."""
-    with tempfile.NamedTemporaryFile(delete=False) as copy:
-        shutil.copyfileobj(stream, copy)
-    try:
-        table = read_file(Path(copy.name), label, options)
-    except BaseException:
-        os.unlink(copy.name)
-        raise
-    weakref.finalize(table, os.unlink, copy.name)
-    return table
+def _read_frame(source: object, label: str) -> Table:
+    if isinstance(source, pl.DataFrame):
+        return read_polars(source, label)
+    if isinstance(source, pl.LazyFrame):
+        return read_lazy(source, label)
+    if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
+        return read_pandas(source, label)
+    if hasattr(source, "__arrow_c_stream__"):  # which may be readable only once
+        return read_polars(pl.DataFrame(source), label)
+    raise TypeError(f"expected a path, a frame or an Arrow stream, not {type(source).__name__}")
+
+
+def _log_notes(opened: Sequence[Table | VarmatchError]) -> list[Table]:
+    """One line for all the tables of which the same is to be said. Returns the tables."""
+    tables = [table for table in opened if isinstance(table, Table)]
+    labels: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for table in tables:
+        labels["; ".join(table.remarks.notes)][table.label] = None
+        table.remarks.logged = len(table.remarks.notes)
+    for notes, (first, *others) in labels.items():
+        if notes:
+            rest = (
+                f" and {len(others):,} others"
+                if len(others) > 1
+                else "".join(f" and {label}" for label in others)
+            )
+            log.info("%s%s: %s", first, rest, notes)
+    return tables

@@ -1,109 +1,214 @@
-"""Text formats that name their own columns: JSON Lines and ARFF."""
+"""Cutting delimited text into records.
 
-import json
+Nearly every block of a file is regular: its quotes only open and close cells. Arrays find the
+records of such a block, so that polars can parse it whole, or a sample take a few. Any other block
+is parsed row by row, which can mend a stray quote and name a line.
+"""
+
+import csv
+import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.tables.table import Chunk, Row, Table, check_width, distinct_names
-from varmatch_cli.tables.text import TextFile
+from varmatch_cli.support.arrays import Array
+from varmatch_cli.tables.dialect import MAX_CELL_CHARACTERS, Dialect, holds_rows
+from varmatch_cli.tables.table import Remarks, Row
+from varmatch_cli.tables.text import BLOCK_BYTES, TextFile
 
-NumberedLine = tuple[int, str]
+NumberedRow = tuple[int, Row]  # with the line on which it starts
 
-_AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ARFF_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_ARFF_CELL = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*")
-_ARFF_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+MAX_ROW_CELLS = 1_000_000  # blank ones included, which no limit on columns counts
 
-
-def _line_blocks(text: TextFile) -> Iterator[list[NumberedLine]]:
-    first = 1
-    for block in text.blocks():
-        lines = re.split(r"\r\n?|\n", block) if "\r" in block else block.split("\n")
-        yield [(number, line) for number, line in enumerate(map(str.strip, lines), first) if line]
-        first += len(lines) - 1
+_QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
-def _chunk(lines: list[NumberedLine], parse: Callable[[int, str], Row]) -> Chunk:
-    return Chunk(len(lines), lambda wanted: [parse(*lines[i]) for i in wanted])
+@dataclass(frozen=True)
+class RegularBlock:
+    text: TextFile
+    dialect: Dialect
+    data: bytes
+    bounds: Array  # (records + 1,): where each starts, and where the last one ends
+    lines: Array  # (records + 1,): the same, in lines of the file
 
+    @property
+    def size(self) -> int:
+        return len(self.bounds) - 1
 
-def read_json_lines(text: TextFile) -> Table:
-    def record(number: int, line: str) -> dict[str, Any]:
+    def records(self, positions: Sequence[int] | Array) -> list[bytes]:
+        starts = self.bounds[:-1][positions].tolist()
+        stops = self.bounds[1:][positions].tolist()
+        return [self.data[start:stop] for start, stop in zip(starts, stops, strict=True)]
+
+    def rows(self, positions: Sequence[int] | Array) -> list[Row]:
         try:
-            value = _AS_WRITTEN.decode(line)
-        except (ValueError, RecursionError) as error:
-            raise VarmatchError(f"{text.label}, line {number}: is not JSON ({error})") from error
-        if not isinstance(value, dict):
-            raise VarmatchError(f"{text.label}, line {number}: is not a JSON object")
-        return value
+            return list(self.dialect.reader(map(bytes.decode, self.records(positions))))
+        except UnicodeDecodeError:
+            self.text.decode(self.data, self.lines[0])  # names the line
+            raise
 
-    keys: dict[str, Any] = {}
-    for lines in _line_blocks(text):
-        for number, line in lines:
-            keys.update(record(number, line))
-        check_width(text.label, len(keys))
+    def numbered_rows(self, positions: Array | None = None) -> list[NumberedRow]:
+        positions = np.arange(self.size) if positions is None else positions
+        return list(zip(self.lines[positions].tolist(), self.rows(positions), strict=True))
 
-    def parse(number: int, line: str) -> Row:
-        def cell(key: str, value: object) -> str:
-            if isinstance(value, str) or value is None:
-                return value or ""
-            return json.dumps(json.loads(line)[key], ensure_ascii=False)
+    def starting_with(self, prefixes: Sequence[bytes]) -> Array:
+        """The positions of the records that start with one of these."""
+        signs = np.frombuffer(self.data, np.uint8)
+        initials = signs[self.bounds[:-1]]
+        found = [np.empty(0, np.intp)]
+        for prefix in prefixes:
+            positions = np.flatnonzero(initials == prefix[0])
+            for offset, sign in enumerate(prefix[1:], 1):
+                if len(positions):
+                    at_offset = signs.take(self.bounds[positions] + offset, mode="clip")
+                    positions = positions[at_offset == sign]
+            found.append(positions)
+        return np.concatenate(found)
 
-        values = record(number, line)
-        row = [cell(key, values.get(key)) for key in keys]
-        if "\\ud" in line.lower():  # half a surrogate pair is valid JSON but is not text
-            return [value.encode(errors="backslashreplace").decode() for value in row]
-        return row
 
-    return Table(
-        text.label,
-        distinct_names(list(keys)),
-        lambda: (_chunk(lines, parse) for lines in _line_blocks(text)),
+def cut_records(
+    text: TextFile, dialect: Dialect, line: int, remarks: Remarks
+) -> Iterator[RegularBlock | list[NumberedRow]]:
+    """The records from a line on, a block at a time."""
+    open_record = b""
+    for block in text.blocks(line):
+        data = open_record + block
+        regular = _as_regular(text, dialect, data, line)
+        if regular:
+            yield regular
+            open_record = data[regular.bounds[-1] :]
+            line = int(regular.lines[-1])
+        else:
+            parser = _RowParser(text, dialect, data, line, remarks)
+            yield parser.parse(is_last=False)
+            open_record = "".join(parser.lines[parser.parsed :]).encode()
+            line += parser.parsed
+    if open_record:
+        yield _RowParser(text, dialect, open_record, line, remarks).parse(is_last=True)
+
+
+def _as_regular(text: TextFile, dialect: Dialect, data: bytes, line: int) -> RegularBlock | None:
+    """The whole records at the start of the data, if nothing in it is out of the ordinary."""
+    has_long_record = len(data) > 2 * BLOCK_BYTES
+    if not dialect.is_standard or has_long_record or b"\0" in data:
+        return None
+    if not data.endswith(b"\n"):
+        if data.endswith(b"\r"):
+            return None
+        data += b"\n"
+    signs = np.frombuffer(data, np.uint8)
+    line_ends = np.flatnonzero(signs == _LINE_FEED)
+    if b"\r" in data:
+        paired_returns = np.count_nonzero(signs[line_ends - 1] == _RETURN)
+        if paired_returns != np.count_nonzero(signs == _RETURN):
+            return None
+    last_lines = np.arange(len(line_ends))  # of each record
+    if b'"' in data:
+        quotes = np.flatnonzero(signs == _QUOTE)
+        is_boundary = np.zeros(256, bool)
+        is_boundary[[ord(dialect.separator), _QUOTE, _LINE_FEED, _RETURN]] = True
+        # The first sign wraps round to the last, which is a line feed.
+        before_opening = signs.take(quotes[::2] - 1)
+        after_closing = signs.take(quotes[1::2] + 1)
+        if not (is_boundary.take(before_opening).all() and is_boundary.take(after_closing).all()):
+            return None
+        last_lines = np.flatnonzero(np.searchsorted(quotes, line_ends) & 1 == 0)
+    bounds = np.concatenate([[0], line_ends[last_lines] + 1])
+    lines = np.concatenate([[line], line + last_lines + 1])
+    block = RegularBlock(text, dialect, data, bounds, lines)
+    is_overlong = np.diff(bounds).max(initial=0) > MAX_ROW_CELLS
+    return None if not block.size or is_overlong or _may_swallow_rows(block) else block
+
+
+def _may_swallow_rows(block: RegularBlock) -> bool:
+    separator = block.dialect.separator.encode()
+    several_lines = np.flatnonzero(np.diff(block.lines) > 1)
+    return any(
+        holds_rows([record.decode(errors="replace")], block.dialect)
+        for record in block.records(several_lines)
+        if record.count(separator) >= 2 * (block.dialect.width - 1)
     )
 
 
-def read_arff(text: TextFile) -> Table:
-    names, zeros = [], []
-    for data_line, line in (entry for lines in _line_blocks(text) for entry in lines):  # noqa: B007
-        if attribute := _ARFF_ATTRIBUTE.match(line):
-            names.append(_arff_value(attribute[1]))
-            # A sparse row leaves out zeros, and the first value of a nominal attribute.
-            nominal = attribute[2].startswith("{")
-            zeros.append(
-                _arff_value(_ARFF_CELL.findall(attribute[2].strip("{} "))[0]) if nominal else "0"
-            )
-        elif line.lower().startswith("@data"):
-            break
-    else:
-        raise VarmatchError(f"{text.label}: is not ARFF (it has no @data line)")
+class _RowParser:
+    def __init__(
+        self, text: TextFile, dialect: Dialect, data: bytes, first_line: int, remarks: Remarks
+    ) -> None:
+        self.label = text.label
+        self.dialect = dialect
+        self.first_line = first_line
+        self.remarks = remarks
+        self.lines = io.StringIO(text.decode(data, first_line), newline="").readlines()
+        self.parsed = 0
+        self.rows: list[NumberedRow] = []
 
-    def chunks() -> Iterator[Chunk]:
-        for lines in _line_blocks(text):
-            data = [(n, line) for n, line in lines if n > data_line and line[0] != "%"]
-            yield _chunk(data, partial(_arff_row, text.label, zeros))
+    def parse(self, is_last: bool) -> list[NumberedRow]:
+        """Up to the end, or to a record that goes on in the next block."""
+        self._check_lengths()
+        while self.parsed < len(self.lines):
+            try:
+                self._parse_onwards()
+            except csv.Error as error:
+                if "end of data" in str(error) and not is_last:
+                    break
+                self._add(self._mended(self.lines[self.parsed], str(error)), 1)
+        return self.rows
 
-    return Table(text.label, distinct_names(names), chunks)
+    def _parse_onwards(self) -> None:
+        start = self.parsed
+        reader = self.dialect.reader(map(self.lines.__getitem__, range(start, len(self.lines))))
+        for row in reader:
+            line_count = start + reader.line_num - self.parsed
+            if line_count > 1 and holds_rows(row, self.dialect):
+                if self.dialect.separator == "\t":
+                    raise csv.Error("quotes are plain text here")
+                self.remarks.note(
+                    f"a quoted cell on line {self.first_line + self.parsed} swallows what look "
+                    f"like {line_count - 1} rows; if they are, remove its stray quote"
+                )
+            self._add(row, line_count)
+
+    def _add(self, row: Row, line_count: int) -> None:
+        self.rows.append((self.first_line + self.parsed, row))
+        self.parsed += line_count
+
+    def _mended(self, line: str, problem: str) -> Row:
+        """A line with stray quotes, if one reading plainly fits the table."""
+        if "field limit" not in problem or self.dialect.separator == "\t":
+            if '\\"' in line:
+                try:
+                    [row] = replace(self.dialect, quotes="backslashed").reader([line])
+                except csv.Error:
+                    row = []
+                if len(row) == self.dialect.width:
+                    return row
+            cells = line.rstrip("\r\n").split(self.dialect.separator)
+            is_closed = self.dialect.separator == "\t" or line.count('"') % 2 == 0
+            fits = is_closed and len(cells) in (1, self.dialect.width)
+            if (fits or line.startswith("#")) and max(map(len, cells)) <= MAX_CELL_CHARACTERS:
+                return list(map(_unquoted, cells))
+        if "field limit" in problem:
+            cause = f"a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters"
+        elif "end of data" in problem:
+            cause = "a quote opens a cell and never closes"
+        else:
+            cause = 'a cell goes on after its closing quote; inside quotes, write a quote as ""'
+        raise VarmatchError(f"{self.label}, line {self.first_line + self.parsed}: {cause}")
+
+    def _check_lengths(self) -> None:
+        """Refuse a row of millions of cells before it is made."""
+        for number, line in enumerate(self.lines, self.first_line):
+            if len(line) > MAX_ROW_CELLS:
+                cells = _QUOTED.sub("", line).partition('"')[0].count(self.dialect.separator)
+                if cells > MAX_ROW_CELLS:
+                    cause = f"has over {MAX_ROW_CELLS:,} cells, which is the limit"
+                    raise VarmatchError(f"{self.label}, line {number}: {cause}")
 
 
-def _arff_row(label: str, zeros: Sequence[str], number: int, line: str) -> Row:
-    if not line.startswith("{"):
-        return [_arff_value(cell) for cell in _ARFF_CELL.findall(line)]
-    row = list(zeros)
-    try:
-        for entry in filter(None, _ARFF_CELL.findall(line.strip("{} "))):
-            position, value = entry.split(None, 1)
-            row[int(position)] = _arff_value(value)
-    except (ValueError, IndexError) as error:
-        raise VarmatchError(f"{label}, line {number}: is not a sparse ARFF row") from error
-    return row
-
-
-def _arff_value(cell: str) -> str:
-    cell = cell.strip()
-    if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
-        return re.sub(r"\\(.)", lambda match: _ARFF_ESCAPES.get(match[1], match[1]), cell[1:-1])
-    return "" if cell == "?" else cell
+def _unquoted(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"') if quoted else cell

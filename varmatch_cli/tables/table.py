@@ -1,24 +1,32 @@
-"""A table as a stream of text rows, and a uniform sample of it."""
+"""A table as a stream of polars frames, and a uniform sample of its rows."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import compress, islice
+from itertools import compress, filterfalse
 from operator import itemgetter
 
 import numpy as np
 import polars as pl
 
-from varmatch_cli.errors import VarmatchError
-from varmatch_cli.lexicon.spellings import MISSING
+from varmatch_cli.errors import VarmatchError, one_line
+from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING
 from varmatch_cli.options import ReadOptions
-from varmatch_cli.support.arrays import scramble
+from varmatch_cli.support.arrays import Array, scramble
+from varmatch_cli.tables.as_text import as_text
 
 Row = Sequence[str]
 
 MAX_COLUMNS = 5_000
-BLOCK_CELLS = 400_000
+CHUNK_CELLS = 400_000  # a few megabytes, which repays the cost of a call to polars
 SAMPLE_ROWS = 5_000
 SAMPLE_CELLS = 4_000_000
+
+# A panic in polars is no Exception.
+POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+log = logging.getLogger("varmatch")
 
 
 class EmptyFileError(VarmatchError):
@@ -27,28 +35,48 @@ class EmptyFileError(VarmatchError):
 
 @dataclass(frozen=True)
 class LeftOut:
-    """A line above or below a table that is no part of it."""
+    """A line above, among or below a table's rows that is none of them."""
 
     line: int  # counted from 1; in a workbook, the row
     text: str
     reason: str
 
 
-def column_key(position: int) -> str:
-    """A column's name inside frames. polars would take a user's `*` or `^a$` for a pattern."""
-    return str(position)
+@dataclass
+class Remarks:
+    """What the reader assumed and left out. Some of it shows only in a pass over the rows."""
+
+    notes: list[str] = field(default_factory=list)
+    left_out: dict[int, LeftOut] = field(default_factory=dict)
+    logged: int | None = None  # how many notes the user has seen; None if they are to see none
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def log_new_notes(self, label: str) -> None:
+        if self.logged is not None and self.notes[self.logged :]:
+            log.info("%s: %s", label, "; ".join(self.notes[self.logged :]))
+            self.logged = len(self.notes)
+
+
+@dataclass(frozen=True)
+class FirstRow:
+    """The row that may be a header, for comparing a file with its siblings."""
+
+    cells: Row
+    line: int
+    odds: float  # log-odds that it is one; infinite if the user said
+    next_cells: Row
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """Consecutive rows, of which only those asked for need to be parsed."""
+    """Consecutive data rows, which are parsed only as far as they are asked for."""
 
     size: int
-    take: Callable[[Sequence[int]], list[Row]]
-
-    @classmethod
-    def of(cls, rows: Sequence[Row]) -> "Chunk":
-        return cls(len(rows), lambda positions: [rows[i] for i in positions])
+    rows: Callable[[Sequence[int]], list[Row]]  # as text, with "" for null
+    frame: Callable[[pl.Schema], pl.DataFrame]  # all of them; each column text or its own type
 
 
 @dataclass(frozen=True)
@@ -63,45 +91,70 @@ class Sample:
 
     def distinct(self, position: int, most: int) -> list[str]:
         """The first few of a column's values, each once, without the missing ones."""
-        cells = dict.fromkeys(map(str.strip, map(itemgetter(position), self.rows[: 20 * most])))
-        return list(islice((c for c in cells if c.lower() not in MISSING or c == "NA"), most))
+        values: list[str] = []
+        seen: set[str] = set()
+        cells = map(str.strip, map(itemgetter(position), self.rows))
+        for cell in filterfalse(seen.__contains__, cells):
+            if len(values) == most:
+                break
+            seen.add(cell)
+            if cell.lower() not in MISSING or cell == "NA" or cell.lower() in LEVEL_WORDS:
+                values.append(cell)
+        return values
 
 
 @dataclass(frozen=True)
 class Table:
+    """An opened input. It keeps none of a file's rows: each pass reads them again."""
+
     label: str
     names: list[str]
     chunks: Callable[[], Iterator[Chunk]]
-    notes: list[str] = field(default_factory=list)  # what the reader had to assume
+    has_rows: bool
+    dtypes: Sequence[pl.DataType] | None = None  # None if every column is text
+    remarks: Remarks = field(default_factory=Remarks)
+    options: ReadOptions = ReadOptions()  # with which the file is read this way again
     sheet: str | None = None
-    has_header: bool = True
-    options: ReadOptions = ReadOptions()
-    left_out: list[LeftOut] = field(default_factory=list)
-
-    @property
-    def schema(self) -> pl.Schema:
-        return pl.Schema({column_key(i): pl.String for i in range(len(self.names))})
-
-    @property
-    def has_rows(self) -> bool:
-        return next(self.frames(), None) is not None
-
-    def frames(self, types: Mapping[str, pl.DataType] | None = None) -> Iterator[pl.DataFrame]:
-        width = len(self.names)
-        for block in self.blocks():
-            rows = [row for row in block if width == 1 or len(row) > 1 or "".join(row).strip()]
-            if rows:
-                yield pl.DataFrame(fit(rows, width), self.schema, orient="row")
+    first_row: FirstRow | None = None  # None if the format names its columns
 
     def __post_init__(self) -> None:
         check_width(self.label, len(self.names))
 
+    @property
+    def has_header(self) -> bool:
+        return self.first_row is None or self.first_row.odds > 0
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        """Complete once `frames` has been read to its end."""
+        return [entry for _, entry in sorted(self.remarks.left_out.items())]
+
+    @property
+    def schema(self) -> pl.Schema:
+        return keyed_schema(self.dtypes or [pl.String()] * len(self.names))
+
+    def frames(self, types: Mapping[str, pl.DataType] | None = None) -> Iterator[pl.DataFrame]:
+        """Every data row, a bounded number at a time, with `column_key`s for names.
+
+        `types` overrules the schema, by key. A column asked for as text comes as it was written.
+        """
+        wanted = {**self.schema, **(types or {})}
+        parsed = pl.Schema(
+            {
+                key: wanted[key] if wanted[key] == pl.String else own
+                for key, own in self.schema.items()
+            }
+        )
+        casts = {key: dtype for key, dtype in wanted.items() if dtype != parsed[key]}
+        with refusing_unreadable(self.label):
+            for chunk in self.chunks():
+                if chunk.size:
+                    frame = chunk.frame(parsed)
+                    yield frame.cast(pl.Schema(casts)) if casts else frame
+        self.remarks.log_new_notes(self.label)
+
     def blocks(self) -> Iterator[list[Row]]:
-        """All the rows, a bounded number at a time."""
-        step = max(1, BLOCK_CELLS // len(self.names))
-        for chunk in self.chunks():
-            for start in range(0, chunk.size, step):
-                yield chunk.take(range(start, min(start + step, chunk.size)))
+        return ([*as_text(f).fill_null("").rows()] for f in self.frames())
 
     def sample(self, most_rows: int = SAMPLE_ROWS) -> Sample:
         """Keep the rows whose positions hash lowest: uniform, repeatable, and one pass."""
@@ -109,30 +162,64 @@ class Table:
         rows: list[Row] = []
         ranks = np.empty(0, np.uint64)
         seen = 0
-        for chunk in self.chunks():
-            ranks = np.concatenate([ranks, scramble(np.arange(seen, seen + chunk.size))])
-            seen += chunk.size
-            kept = _lowest(ranks, limit)
-            fresh = chunk.take(np.flatnonzero(kept[len(rows) :]).tolist())
-            rows = [*compress(rows, kept.tolist()), *fresh]
-            ranks = ranks[kept]
-        return Sample(self.names, fit(list(filter(any, rows)), len(self.names)))
+        with refusing_unreadable(self.label):
+            for chunk in self.chunks():
+                ranks = np.concatenate([ranks, scramble(np.arange(seen, seen + chunk.size))])
+                seen += chunk.size
+                kept = _lowest(ranks, limit)
+                fresh = chunk.rows(np.flatnonzero(kept[len(rows) :]).tolist())
+                rows = [*compress(rows, kept.tolist()), *fresh]
+                ranks = ranks[kept]
+        self.remarks.log_new_notes(self.label)
+        return Sample(self.names, list(filter(any, rows)))
 
 
-def shared_type(columns: Sequence[tuple[Table, str]]) -> pl.DataType:
-    """The type in which these columns, each a table and a key, can be stacked."""
-    return pl.String()
-
-
-def _lowest(ranks: np.ndarray, limit: int) -> np.ndarray:
+def _lowest(ranks: Array, limit: int) -> Array:
     if len(ranks) <= limit:
         return np.ones(len(ranks), bool)
     return np.asarray(ranks < np.partition(ranks, limit)[limit])
 
 
+@contextmanager
+def refusing_unreadable(label: str) -> Iterator[None]:
+    """Turn what the system or polars says of a file into one line that names it."""
+    try:
+        yield
+    except (*POLARS_ERRORS, OSError) as error:
+        cause = getattr(error, "strerror", None) or one_line(error)
+        raise VarmatchError(f"{label}: {cause}") from error
+    except MemoryError as error:
+        raise VarmatchError(f"{label}: there is not enough memory to read it") from error
+
+
+def column_key(position: int) -> str:
+    """A column's name inside frames. polars would take a user's `*` or `^a$` for a pattern."""
+    return str(position)
+
+
+def keyed_schema(dtypes: Sequence[pl.DataType]) -> pl.Schema:
+    return pl.Schema({column_key(position): dtype for position, dtype in enumerate(dtypes)})
+
+
+def shared_type(columns: Sequence[tuple[Table, str]]) -> pl.DataType:
+    """The type in which these columns, each a table and a key, can be stacked."""
+    owned = [
+        (table.dtypes[int(key)] if table.dtypes else pl.String(), table) for table, key in columns
+    ]
+    dtypes = {dtype for dtype, _ in owned if dtype != pl.Null}
+    # A sheet has one kind of number and one of date, though its cells may all happen to be whole.
+    for whole, general in ((pl.Int64(), pl.Float64()), (pl.Date(), pl.Datetime("us"))):
+        if general in dtypes and all(table.sheet for dtype, table in owned if dtype == whole):
+            dtypes.discard(whole)
+    return dtypes.pop() if len(dtypes) == 1 else pl.String()
+
+
 def fit(rows: list[Row], width: int) -> list[Row]:
-    """Pad or cut each row to the width."""
-    return [row if len(row) == width else [*row, *[""] * width][:width] for row in rows]
+    return rows
+
+
+def chunk_rows(width: int) -> int:
+    return max(1, CHUNK_CELLS // max(1, width))
 
 
 def check_width(label: str, width: int) -> None:

@@ -1,89 +1,145 @@
-"""Text files, plain or gzipped, as blocks of whole lines."""
+"""Text files as blocks of whole lines, in UTF-8 whatever the file's encoding."""
 
 import codecs
-import gzip
-import io
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-
-from charset_normalizer import from_bytes
+from itertools import islice
 
 from varmatch_cli.errors import VarmatchError
+from varmatch_cli.tables.encoding import UTF_8, find_encoding
+from varmatch_cli.tables.storage import Stored
+from varmatch_cli.tables.table import chunk_rows
 
-ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "Windows-1252"}  # by preference
-BLOCK_CHARACTERS = 1 << 22
-MAX_LINE_CHARACTERS = 32_000_000
-MAX_EXPANSION = 200
-EXPANSION_ALLOWANCE = 256_000_000
+NumberedText = tuple[int, str]  # with the line on which it starts
 
+BLOCK_BYTES = 1 << 21
+JUDGED_BYTES = 1 << 22  # for the encoding
+MAX_LINE_BYTES = 32_000_000
 
-def expansion_limit(path: Path) -> int:
-    """How many bytes a compressed file may unpack to."""
-    return max(EXPANSION_ALLOWANCE, MAX_EXPANSION * path.stat().st_size)
-
-
-@contextmanager
-def _open_bytes(path: Path, label: str) -> Iterator[io.BufferedReader | gzip.GzipFile]:
-    try:
-        with path.open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-    except (OSError, EOFError, zlib.error) as error:
-        raise VarmatchError(f"{label}: {getattr(error, 'strerror', None) or error}") from error
+_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 @dataclass(frozen=True)
 class TextFile:
-    path: Path
-    label: str
+    stored: Stored
     encoding: str
 
     @classmethod
-    def open(cls, path: Path, label: str, encoding: str | None) -> "TextFile":
+    def open(cls, stored: Stored, encoding: str | None) -> "TextFile":
         if encoding:
             try:
-                "".encode(codecs.lookup(encoding).name)
-            except LookupError:
-                raise VarmatchError(f"{label}: there is no encoding called {encoding}") from None
-            return cls(path, label, encoding)
-        with _open_bytes(path, label) as file:
-            head = file.read(BLOCK_CHARACTERS)
-        if len(head) == BLOCK_CHARACTERS and b"\n" in head:
-            head = head[: head.rfind(b"\n")]  # not in the middle of a character
-        fits = from_bytes(
-            head, cp_isolation=[*ENCODINGS], threshold=100, preemptive_behaviour=False
-        )
-        possible = {name for fit in fits for name in fit.could_be_from_charset}
-        return cls(path, label, next((ENCODINGS[e] for e in ENCODINGS if e in possible), "utf-8"))
+                "".encode(encoding)
+            except (LookupError, ValueError):
+                cause = f"there is no encoding called {encoding}"
+                raise VarmatchError(f"{stored.label}: {cause}") from None
+            return cls(stored, encoding)
+        with stored.unpacked() as file:
+            return cls(stored, find_encoding(stored.label, file.read(JUDGED_BYTES)))
 
-    def blocks(self) -> Iterator[str]:
-        """Yield the text with its line ends as written."""
-        with _open_bytes(self.path, self.label) as file:
-            stream = io.TextIOWrapper(file, self.encoding, newline="")
-            room = expansion_limit(self.path)
-            try:
-                block = stream.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
-                while block:
-                    rest_of_line = stream.readline(MAX_LINE_CHARACTERS)
-                    room -= len(block) + len(rest_of_line)
-                    self._check(block, len(rest_of_line), room)
-                    yield block + rest_of_line
-                    block = stream.read(BLOCK_CHARACTERS)
-            except UnicodeError as error:
+    @property
+    def label(self) -> str:
+        return self.stored.label
+
+    @property
+    def notes(self) -> list[str]:
+        return [] if self.encoding == UTF_8 else [f"read as {self.encoding}"]
+
+    def blocks(self, first_line: int = 1, max_line: int = MAX_LINE_BYTES) -> Iterator[bytes]:
+        """The text from a line on, with its line ends as written.
+
+        A UTF-8 file is handed on unchecked, since its parser checks it anyway: see `decode`.
+        """
+        unwanted = first_line - 1
+        for block in self._whole_lines(max_line):
+            start = 0
+            for line_end in islice(_LINE_END.finditer(block), unwanted):
+                start = line_end.end()
+                unwanted -= 1
+            if not unwanted and start < len(block):
+                yield block[start:]
+
+    def numbered_lines(self) -> Iterator[NumberedText]:
+        """The lines that are not blank, without the blanks around them."""
+        number = 0
+        for block in self.blocks():
+            for line in block.splitlines():
+                number += 1
+                if text := self.decode(line, number).strip():
+                    yield number, text
+
+    def decode(self, block: bytes, first_line: int) -> str:
+        try:
+            text = block.decode()
+        except UnicodeDecodeError as error:
+            raise self._undecodable(first_line + count_lines(block[: error.start])) from error
+        if "\0" in text:
+            line = first_line + count_lines(block[: block.index(b"\0")])
+            raise VarmatchError(f"{self.label}, line {line}: holds a NUL byte, which is not text")
+        return text
+
+    def _whole_lines(self, max_line: int) -> Iterator[bytes]:
+        open_line: list[bytes] = []
+        for number, part in enumerate(self._parts()):
+            if number == 0:
+                part = part.removeprefix(codecs.BOM_UTF8)
+            # A last \r may be half of \r\n.
+            end = part.rfind(b"\n") + 1 or part.rfind(b"\r", 0, -1) + 1
+            if end:
+                yield b"".join([*open_line, memoryview(part)[:end]])
+                open_line = []
+            open_line.append(part[end:])
+            if sum(map(len, open_line)) > max_line:
                 raise VarmatchError(
-                    f"{self.label}: is not {self.encoding} text throughout; "
-                    "name its encoding with --encoding, for example cp1252"
-                ) from error
+                    f"{self.label}: has a line over the limit of {max_line:,} bytes"
+                )
+        if any(open_line):
+            yield b"".join(open_line)
 
-    def _check(self, block: str, line_length: int, room: int) -> None:
-        if "\0" in block:
-            cause = "is not a text table (it holds NUL bytes); if it is UTF-16, pass --encoding"
-        elif line_length >= MAX_LINE_CHARACTERS:
-            cause = f"has a line over the limit of {MAX_LINE_CHARACTERS:,} characters"
-        elif room < 0:
-            cause = f"unpacks to over {MAX_EXPANSION} times its size, which is the limit"
-        else:
-            return
-        raise VarmatchError(f"{self.label}: {cause}")
+    def _parts(self) -> Iterator[bytes]:
+        is_utf_8 = codecs.lookup(self.encoding).name == UTF_8
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        size = 0
+        line = 1
+        with self.stored.unpacked() as file:
+            try:
+                while part := file.read(BLOCK_BYTES):
+                    size += len(part)
+                    self.stored.check_expansion(size)
+                    if not is_utf_8:
+                        part = decoder.decode(part).encode()
+                        line += count_lines(part)
+                    yield part
+                decoder.decode(b"", final=True)
+            except UnicodeDecodeError as error:
+                before = error.object[: error.start].decode(self.encoding, "replace")
+                raise self._undecodable(line + count_lines(before.encode())) from error
+            except UnicodeError as error:  # UTF-16 without its mark
+                raise self._undecodable(line) from error
+
+    def _undecodable(self, line: int) -> VarmatchError:
+        return VarmatchError(
+            f"{self.label}, line {line}: is not {self.encoding} text; "
+            "name the file's encoding with --encoding, for example cp1252"
+        )
+
+
+def count_lines(block: bytes) -> int:
+    """How many lines end in it."""
+    return block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
+
+
+def in_batches(records: Iterable[NumberedText], width: int) -> Iterator[list[NumberedText]]:
+    """As many at a time as make a chunk."""
+    most = chunk_rows(width)
+    batch: list[NumberedText] = []
+    size = 0
+    for record in records:
+        batch.append(record)
+        size += len(record[1])
+        if len(batch) == most or size > BLOCK_BYTES:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch

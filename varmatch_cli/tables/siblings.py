@@ -1,0 +1,125 @@
+"""Settling a doubtful first row by the other files of a run."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import polars as pl
+
+from varmatch_cli.errors import VarmatchError
+from varmatch_cli.options import ReadOptions
+from varmatch_cli.tables.header_odds import REPEATED_BELOW, SURE_ODDS, header_odds
+from varmatch_cli.tables.table import Chunk, FirstRow, Row, Table, distinct_names
+
+SIBLINGS_ASKED = 4
+SIBLING_ROWS = 200
+
+
+def settled_options(tables: Sequence[Table]) -> list[ReadOptions | None]:
+    """For each table, the options to read it with instead, if its siblings contradict it."""
+    by_width: defaultdict[int, list[Table]] = defaultdict(list)
+    by_first_row: defaultdict[tuple[str, ...], list[Table]] = defaultdict(list)
+    for table in sorted(tables, key=lambda table: table.label):  # whatever the order of the run
+        by_width[_written_width(table)].append(table)
+        by_first_row[_first_cells(table)].append(table)
+
+    @cache
+    def rows_of(width: int, position: int) -> Sequence[Row]:
+        try:
+            return by_width[width][position].sample(SIBLING_ROWS).rows
+        except VarmatchError:
+            return []  # it is refused when its own turn comes
+
+    def settle(table: Table) -> ReadOptions | None:
+        first = table.first_row
+        if first is None or abs(first.odds) >= SURE_ODDS:
+            return None
+        if _is_named_elsewhere(first, by_first_row[_first_cells(table)]):
+            named = replace(table.options, header=None, header_row=first.line)
+            return None if table.has_header else named
+        width = _written_width(table)
+        may_be_data = table.has_header and not table.left_out
+        if may_be_data and _is_data_elsewhere(
+            table, first, by_width[width], partial(rows_of, width)
+        ):
+            return replace(table.options, header=False)
+        return None
+
+    return [settle(table) for table in tables]
+
+
+def _written_width(table: Table) -> int:
+    return len(table.first_row.cells if table.first_row else table.names)
+
+
+def _first_cells(table: Table) -> tuple[str, ...]:
+    cells = table.first_row.cells if table.first_row else table.names
+    return tuple(filter(None, (cell.strip().casefold() for cell in cells)))
+
+
+def _is_named_elsewhere(first: FirstRow, same_start: Sequence[Table]) -> bool:
+    """Another file surely has these names, or opens with them above other rows."""
+    for table in same_start[: 2 * SIBLINGS_ASKED]:
+        other = table.first_row
+        if other is None or other.odds >= SURE_ODDS:
+            return True
+        is_plausible = min(first.odds, other.odds) > REPEATED_BELOW
+        if is_plausible and other.next_cells != first.next_cells:
+            return True
+    return False
+
+
+def _is_data_elsewhere(
+    table: Table,
+    first: FirstRow,
+    same_width: Sequence[Table],
+    rows_of: Callable[[int], Sequence[Row]],
+) -> bool:
+    """Whether the row belongs among a sibling's rows."""
+    for position, sibling in enumerate(same_width[:SIBLINGS_ASKED]):
+        rows = [] if sibling is table else rows_of(position)
+        if not rows:
+            continue
+        odds = header_odds(first.cells, rows)
+        is_too_short = not first.next_cells
+        if odds <= REPEATED_BELOW:
+            return True
+        if not sibling.has_header and odds <= (SURE_ODDS / 2 if is_too_short else 0):
+            return True
+    return False
+
+
+def with_equal_parts(tables: Sequence[Table]) -> list[Table]:
+    """A headerless part keeps a last column that it leaves empty, if another part fills it."""
+    widths: dict[int, int] = {}
+    for table in tables:
+        if not table.has_header and len(table.names) <= _written_width(table):
+            written = _written_width(table)
+            widths[written] = max(widths.get(written, 0), len(table.names))
+    return [
+        table if table.has_header else _widened(table, widths.get(_written_width(table), 0))
+        for table in tables
+    ]
+
+
+def _widened(table: Table, width: int) -> Table:
+    own = len(table.names)
+    if width <= own:
+        return table
+
+    def rows(chunk: Chunk, wanted: Sequence[int]) -> list[Row]:
+        return [[*row, *[""] * (width - own)] for row in chunk.rows(wanted)]
+
+    def frame(chunk: Chunk, schema: pl.Schema) -> pl.DataFrame:
+        columns = list(schema.items())
+        blank = None if table.dtypes else ""
+        added = [pl.lit(blank, dtype).alias(key) for key, dtype in columns[own:]]
+        return chunk.frame(pl.Schema(columns[:own])).with_columns(added)
+
+    def chunks() -> Iterator[Chunk]:
+        for chunk in table.chunks():
+            yield Chunk(chunk.size, partial(rows, chunk), partial(frame, chunk))
+
+    dtypes = table.dtypes and [*table.dtypes, *[pl.Null()] * (width - own)]
+    return replace(table, names=distinct_names([""] * width), chunks=chunks, dtypes=dtypes)
