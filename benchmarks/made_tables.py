@@ -12,23 +12,32 @@ from varmatch_cli.learning.synthesis.sources import roughen, some_rows, take_row
 from varmatch_cli.model.loading import load_model
 
 WORDS = pl.Series(
-    "amber birch cedar delta ember fjord grove harbour island juniper "
-    "kelp lagoon meadow north orchard prairie quarry ridge summit tundra".split()
+    "amber bjørk cèdre delta ember fjord grove hügel island juniper "
+    "kelp lagoon meadow north orchard prairie quarry río summit tundra".split()
 )
+LINE_BREAK_SHARE = 0.001
 
 
 def frame(rows: int, columns: int, seed: int) -> pl.DataFrame:
-    """Integers, decimals, categories, phrases, dates and codes, each column with its own range."""
+    """Integers, decimals, categories, phrases, dates and codes, each column with its own range.
+
+    Words have accents. Phrases have commas, quotes and now and then a line break, so they are quoted.
+    """
     rng = np.random.default_rng(seed)
 
     def words(among=20):
         return WORDS.gather(rng.integers(among, size=rows))
 
+    def phrases():
+        shares = [0.8 - LINE_BREAK_SHARE, 0.15, 0.05, LINE_BREAK_SHARE]
+        joints = pl.Series([", ", " ", ' 5" ', "\n"]).gather(rng.choice(4, rows, p=shares))
+        return words() + joints + words()
+
     makers = [
         lambda i: rng.integers(i, 20 + 7 * i, rows),
         lambda i: rng.lognormal(i % 9, 0.8, rows).round(2),
         lambda i: words(3 + i % 17),
-        lambda i: words() + " " + words(),
+        lambda i: phrases(),
         lambda i: np.datetime64("1990-01-01") + rng.integers(30 * i, 30 * i + 4000, rows),
         lambda i: rng.normal(i, 5, rows).round(3),
         lambda i: f"K{i}-" + pl.Series(rng.integers(10**5, size=rows)).cast(pl.String),
@@ -48,6 +57,19 @@ def pair(folder: Path, rows: int, columns: int, suffix: str = "csv") -> list[Pat
             table = pl.concat([table] * max(1, rows // 1_000_000), rechunk=False)
             getattr(table, f"write_{'excel' if suffix == 'xlsx' else suffix}")(path)
     return paths
+
+
+def monthly(folder: Path, files: int, layouts: int) -> Path:
+    """Files of 1,000 rows and 20 columns. A layout has its own order and spelling of the names."""
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        table = frame(1_000 * files, 20, 0)
+        for number, part in enumerate(table.iter_slices(1_000)):
+            rng = Random(number % layouts)
+            spell = rng.choice([str, str.upper, lambda name: name.removesuffix("_a")])
+            names = rng.sample(table.columns, rng.randint(17, 20))
+            part.select(names).rename(spell).write_csv(folder / f"{number:04}.csv")
+    return folder
 
 
 def lake(corpus: Path, folder: Path, count: int) -> Path:

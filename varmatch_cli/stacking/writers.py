@@ -47,13 +47,6 @@ def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -
             raise OSError(one_line(error)) from error
 
 
-def writer_for(output: Path) -> Callable[[Path, list[str], Iterable[pl.DataFrame]], None]:
-    check_format(output)
-    return lambda path, names, frames: write_table(
-        path, pl.Schema(dict.fromkeys(names, pl.String)), frames
-    )
-
-
 def check_format(output: Path) -> None:
     _writer_for(output)
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from varmatch_cli.errors import VarmatchError
 from varmatch_cli.tables.as_text import frame_from_text
 from varmatch_cli.tables.header import Heading, row_text
-from varmatch_cli.tables.table import Chunk, LeftOut, Remarks, Row, chunk_rows
+from varmatch_cli.tables.table import Chunk, LeftOut, Remarks, Row, RowError, chunk_rows
 
 Cells = Sequence[Any]  # text, or a sheet's values; "" where there is none
 NumberedCells = tuple[int, Cells]
@@ -141,7 +140,6 @@ def _trimmed(row: Cells) -> list[Any]:
 class Columns:
     """The positions in a file's rows that are columns of its table."""
 
-    label: str
     positions: list[int]
     write: Callable[[Any], str | None] | None = None  # turns a sheet's value into text
 
@@ -149,7 +147,7 @@ class Columns:
         step = chunk_rows(len(self.positions))
         for start in range(0, len(rows), step):
             part = rows[start : start + step]
-            yield Chunk(len(part), partial(self._rows, part), partial(self._frame, part))
+            yield Chunk(len(part), partial(self._rows, part), partial(self.frame, part))
 
     def fitted(self, rows: Iterable[Cells]) -> list[Cells]:
         """Each row padded or cut to the columns."""
@@ -166,14 +164,12 @@ class Columns:
             return fitted
         return [[text or "" for text in map(self.write, row)] for row in fitted]
 
-    def _frame(self, rows: Sequence[NumberedCells], schema: pl.Schema) -> pl.DataFrame:
+    def frame(self, rows: Sequence[NumberedCells], schema: pl.Schema) -> pl.DataFrame:
         reach = self.positions[-1] + 1
-        for line, row in rows:
+        for position, (line, row) in enumerate(rows):
             if len(row) > reach and any(row[reach:]) and row_text(row[reach:]):
-                raise VarmatchError(
-                    f"{self.label}, line {line}: has {len(_trimmed(row))} cells, "
-                    f"but the table has {reach} columns"
-                )
+                cause = f"has {len(_trimmed(row))} cells, but the table has {reach} columns"
+                raise RowError(position, line, cause)
         columns: Iterable[Cells] = zip(*self.fitted(row for _, row in rows), strict=True)
         if self.write is not None:
             columns = (list(map(self.write, column)) for column in columns)

@@ -63,7 +63,7 @@ def read_delimited(text: TextFile, options: ReadOptions, may_be_spaced: bool) ->
     if positions and positions[-1] >= len(positions):  # later rows may fill the gaps
         positions = used_positions(text.label, heading, chain(data, (row for _, row in rows)))
     names = column_names(heading, positions, remarks)
-    reader = _BodyReader(text, dialect, heading, Columns(text.label, positions), remarks)
+    reader = _BodyReader(text, dialect, heading, Columns(positions), remarks)
     return Table(
         text.label,
         names,
@@ -175,9 +175,7 @@ class _BodyReader:
             if frame.width == len(schema) and frame.height == block.size:
                 return frame
         # A long row or bad text: row by row, it is either harmless or refused with its line.
-        return pl.concat(
-            chunk.frame(schema) for chunk in self.columns.chunks(block.numbered_rows())
-        )
+        return self.columns.frame(block.numbered_rows(), schema)
 
     def _parsed(self, block: RegularBlock) -> pl.DataFrame:
         """The table's columns, and after them any other that turns out to have a cell."""

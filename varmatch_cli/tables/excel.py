@@ -96,7 +96,7 @@ class Workbooks:
         heading = _heading_of(stored.label, grid, options, remarks)
         width = len(grid.rows[0])
         data = [row for _, row in _data_rows(grid, heading, width, remarks)]
-        columns = Columns(stored.label, used_positions(stored.label, heading, data), _cell_text)
+        columns = Columns(used_positions(stored.label, heading, data), _cell_text)
 
         def chunks() -> Iterator[Chunk]:
             return columns.chunks(_data_rows(self.grid(stored, name), heading, width, remarks))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import compress, filterfalse
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,6 @@ from varmatch_cli.errors import VarmatchError, one_line
 from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.support.arrays import Array, scramble
-from varmatch_cli.tables.as_text import as_text
 
 Row = Sequence[str]
 
@@ -31,6 +30,15 @@ log = logging.getLogger("varmatch")
 
 class EmptyFileError(VarmatchError):
     """A file that is readable, but has neither names nor rows."""
+
+
+class RowError(Exception):
+    """A row that a chunk cannot parse. The table, which counts its rows, says which it is."""
+
+    def __init__(self, position: int, line: int, cause: str) -> None:
+        super().__init__(cause)
+        self.position = position
+        self.line = line
 
 
 @dataclass(frozen=True)
@@ -138,23 +146,22 @@ class Table:
 
         `types` overrules the schema, by key. A column asked for as text comes as it was written.
         """
-        wanted = {**self.schema, **(types or {})}
-        parsed = pl.Schema(
-            {
-                key: wanted[key] if wanted[key] == pl.String else own
-                for key, own in self.schema.items()
-            }
-        )
-        casts = {key: dtype for key, dtype in wanted.items() if dtype != parsed[key]}
+        parsed = self.schema
+        casts = pl.Schema()
+        for key, dtype in (types or {}).items():
+            if dtype != parsed[key]:
+                (parsed if dtype == pl.String else casts)[key] = dtype
+        seen = 0
         with refusing_unreadable(self.label):
-            for chunk in self.chunks():
-                if chunk.size:
+            for chunk in filter(attrgetter("size"), self.chunks()):
+                try:
                     frame = chunk.frame(parsed)
-                    yield frame.cast(pl.Schema(casts)) if casts else frame
+                except RowError as error:
+                    where = f"data row {seen + error.position + 1} (line {error.line})"
+                    raise VarmatchError(f"{self.label}, {where}: {error}") from error
+                seen += chunk.size
+                yield frame.cast(casts) if casts else frame
         self.remarks.log_new_notes(self.label)
-
-    def blocks(self) -> Iterator[list[Row]]:
-        return ([*as_text(f).fill_null("").rows()] for f in self.frames())
 
     def sample(self, most_rows: int = SAMPLE_ROWS) -> Sample:
         """Keep the rows whose positions hash lowest: uniform, repeatable, and one pass."""
@@ -212,10 +219,6 @@ def shared_type(columns: Sequence[tuple[Table, str]]) -> pl.DataType:
         if general in dtypes and all(table.sheet for dtype, table in owned if dtype == whole):
             dtypes.discard(whole)
     return dtypes.pop() if len(dtypes) == 1 else pl.String()
-
-
-def fit(rows: list[Row], width: int) -> list[Row]:
-    return rows
 
 
 def chunk_rows(width: int) -> int:
