@@ -14,9 +14,9 @@ from benchmarks.suites import (
     print_table,
     read_truth,
 )
+from varmatch_cli.learning.evaluation.held_out import held_out_tables
 from varmatch_cli.lexicon.vocabulary import informative_name, variables
 from varmatch_cli.model.loading import load_model
-from varmatch_cli.verbs.evaluate import held_out_tables
 
 UNRELATED_PAIRS = 500
 

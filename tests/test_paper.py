@@ -12,7 +12,7 @@ from tests.tables import JSON, lake, people, servers, weather
 from varmatch_cli.index.segment import augmented
 from varmatch_cli.learning.evaluation import baselines, tasks
 from varmatch_cli.learning.evaluation.distances import as_samples
-from varmatch_cli.matching.evidence import embedding_probabilities
+from varmatch_cli.matching.value_evidence import embedding_probabilities
 from varmatch_cli.model.loading import load_model
 from varmatch_cli.profiling.profile import profile_tables
 

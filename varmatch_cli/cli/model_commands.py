@@ -40,6 +40,9 @@ def train(
     word_vectors: Annotated[
         str | None, Option(metavar="FILE", help="A fastText .bin file, or distil.")
     ] = None,
+    names: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Column names with their meanings.")
+    ] = None,
     start_from: Annotated[
         str | None, Option("--from", metavar="MODEL", help="Fine-tune this model, or bundled.")
     ] = None,
@@ -59,6 +62,7 @@ def train(
         number_input=number_input,
         commonness=commonness,
         word_vectors=word_vectors,
+        names=names,
         start_from=start_from,
         mapping=mapping,
         force=force,

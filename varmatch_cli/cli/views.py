@@ -39,34 +39,36 @@ def alignment_view(result: Alignment) -> View:
             ]
             yield Grid(["left", "right", "probability"], rows)
         else:
-            yield "No match: the tables have no column in common."
+            yield "No match." if result.maybe else "No match: the tables have no column in common."
         for match in result.matches:
             if remarks := [*match.remarks(), *match.evidence]:
                 yield f"{match.left} = {match.right}"
                 yield from (f"  {remark}" for remark in remarks)
+        yield from (f"Maybe: {pair.spelled_out()}" for pair in result.maybe)
         for side, names in (("left", result.unmatched_left), ("right", result.unmatched_right)):
             if names:
                 yield f"Unmatched on the {side}: {', '.join(names)}"
         if result.candidates:
             best: dict[str, list[tuple[str, str, float]]] = {name: [] for name in left}
             for pair in result.candidates:
-                if len(listed := best[pair.left]) < CANDIDATES_SHOWN:
-                    listed.append(("" if listed else pair.left, pair.right, pair.probability))
+                if len(rivals := best[pair.left]) < CANDIDATES_SHOWN:
+                    rivals.append(("" if rivals else pair.left, pair.right, pair.probability))
             yield ""
             yield Grid(["left", "candidates", "probability"], chain.from_iterable(best.values()))
 
-    matched = {(match.left, match.right) for match in result.matches}
+    listed = {(pair.left, pair.right) for pair in [*result.matches, *result.maybe]}
     records = chain(
         (
             (m.left, m.right, m.probability, "doubtful" if m.runner_up else "match")
             for m in result.matches
         ),
+        ((p.left, p.right, p.probability, "maybe") for p in result.maybe),
         ((name, None, None, "unmatched") for name in result.unmatched_left),
         ((None, name, None, "unmatched") for name in result.unmatched_right),
         (
             (p.left, p.right, p.probability, "candidate")
             for p in result.candidates
-            if (p.left, p.right) not in matched
+            if (p.left, p.right) not in listed
         ),
     )
     return View(parts(), Grid(["left", "right", "probability", "status"], records))

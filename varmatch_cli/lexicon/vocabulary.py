@@ -48,6 +48,12 @@ def informative_name(name: str) -> str:
     return "" if _PLACEHOLDER.fullmatch(normal) else normal
 
 
+def telling_name(name: str) -> str:
+    """The normal form of a name, or nothing if it is vague or under three characters."""
+    normal = informative_name(name)
+    return "" if normal in VAGUE_NAMES or (len(normal) < 3 and normal.isascii()) else normal
+
+
 @cache
 def variables() -> dict[str, Variable]:
     lines = Path(__file__).with_name("variables.txt").read_text(encoding="utf-8").splitlines()

@@ -5,7 +5,7 @@ import numpy as np
 
 from varmatch_cli.profiling.dependencies import dependency_matrix
 from varmatch_cli.profiling.profile import Profile
-from varmatch_cli.profiling.sketches import statistic
+from varmatch_cli.profiling.sketches import cell_counts
 from varmatch_cli.support.arrays import Array
 
 DEPENDENCY_WEIGHT = 10.0
@@ -35,7 +35,7 @@ def align_columns(
     )
     if len(linked) > 2:
         first, second = left.sketches[rows[linked]], right.sketches[columns[linked]]
-        length = np.expm1(5 * min(statistic(side, "rows").max() for side in (first, second)))
+        length = min(cell_counts(side).max() for side in (first, second))
         pairs = probabilities[np.ix_(rows[linked], columns[linked])].astype(np.float64)
         bounded = pairs.clip(1e-9, 1 - 1e-6)
         logits = np.where(pairs >= min_probability, np.log(bounded / (1 - bounded)), -np.inf)

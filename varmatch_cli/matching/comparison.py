@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.matching.alignment import align_columns
+from varmatch_cli.matching.alignment import align_columns, assign
 from varmatch_cli.matching.scoring import score_pairs
 from varmatch_cli.model.model import Model
 from varmatch_cli.options import Method
@@ -15,6 +15,7 @@ from varmatch_cli.results import Pair
 from varmatch_cli.support.arrays import Array
 
 DIGITS = 6
+MAYBE = 0.2  # a less likely pair is not worth a person's look
 RIVAL_SHARE = 0.5  # of a match's probability, from which another pairing is a runner-up
 
 
@@ -24,7 +25,7 @@ class Comparison:
 
     left: Profile
     right: Profile
-    probabilities: Array
+    probabilities: Array  # left x right
     matched: list[tuple[int, int]]
 
     def pair(self, row: int, column: int) -> Pair:
@@ -36,6 +37,16 @@ class Comparison:
         rows, columns = (axis.tolist() for axis in np.divmod(order, len(self.right.names)))
         found = zip(rows, columns, self.probabilities.ravel()[order].tolist(), strict=True)
         return [Pair(self.left.names[i], self.right.names[j], p) for i, j, p in found]
+
+    def maybe(self) -> list[tuple[int, int]]:
+        """The likeliest pairing of the columns that are left over."""
+        left_over = self.probabilities.copy()
+        for row, column in self.matched:
+            left_over[row] = 0
+            left_over[:, column] = 0
+        rows, columns = self.left.canonical_order(), self.right.canonical_order()
+        some_rows, some_columns = assign(left_over[np.ix_(rows, columns)], MAYBE)
+        return sorted(zip(rows[some_rows].tolist(), columns[some_columns].tolist(), strict=True))
 
     def runner_up(self, row: int, column: int) -> Pair | None:
         bar = RIVAL_SHARE * self.probabilities[row, column]

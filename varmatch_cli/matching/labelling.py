@@ -3,7 +3,7 @@
 import numpy as np
 
 from varmatch_cli.lexicon.vocabulary import variables
-from varmatch_cli.matching.evidence import squared_distances
+from varmatch_cli.matching.value_evidence import squared_distances
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import statistic

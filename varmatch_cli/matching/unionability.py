@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from varmatch_cli.matching.columns import read_header
 from varmatch_cli.matching.comparison import Comparison, Matcher
-from varmatch_cli.matching.names import read_names
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.topics import compare_topics, has_names
 from varmatch_cli.support.arrays import Array
@@ -69,7 +69,8 @@ class Judge:
         )
 
     def _meanings(self, profile: Profile) -> Array:
-        return self.matcher.model.words.embed([name.words for name in read_names(profile.names)])
+        model = self.matcher.model
+        return model.words.embed(read_header(profile.names, model.config.vocabulary))
 
 
 def reference_distributions(chance: Iterable[Comparison]) -> Array:

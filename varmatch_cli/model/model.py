@@ -1,7 +1,7 @@
 """A trained model, ready to run."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from varmatch_cli.model.config import SCORER_FILE, TABLES_FILE, WEIGHTS_FILE, Config
+from varmatch_cli.model.config import SCORER_FILE, TABLES_FILE, Config
 from varmatch_cli.model.inputs import ColumnBatch
+from varmatch_cli.model.name_table import NameTable
 from varmatch_cli.model.onnx_runtime import Graph, OnnxBranch
+from varmatch_cli.model.protocols import ColumnEncoder, NameEncoder, PairScorer
 from varmatch_cli.model.words import WORD_WIDTH, WordTable
 from varmatch_cli.support.arrays import Array
 
@@ -23,7 +25,7 @@ class Model:
     folder: Path
     config: Config
     words: WordTable
-    branches: Sequence[Callable[[ColumnBatch], list[Array]]]
+    branches: Sequence[ColumnEncoder]
 
     @classmethod
     def open(cls, folder: Path, config: Config, torch_device: str | None = None) -> "Model":
@@ -41,7 +43,13 @@ class Model:
         )
 
     @cached_property
-    def scorer(self) -> Graph:
+    def names(self) -> NameEncoder:
+        if self.config.name_encoder:
+            return NameTable.load(self.folder, self.words)
+        return NameTable.untrained(self.words)
+
+    @cached_property
+    def scorer(self) -> PairScorer:
         return Graph(self.folder / SCORER_FILE)
 
     @cached_property
@@ -52,15 +60,12 @@ class Model:
     @property
     def fingerprint(self) -> str:
         """Changes with anything that changes a profile."""
-        files = sorted(
-            item
-            for item in self.config.checksums.items()
-            if item[0] not in (SCORER_FILE, TABLES_FILE, WEIGHTS_FILE)
-        )
+        checksums = self.config.checksums
+        files = sorted((name, checksums[name]) for name in self.config.profile_files())
         return f"{zlib.crc32(repr((files, self.config.values_per_column)).encode()):08x}"
 
     def embed(self, batch: ColumnBatch) -> tuple[Array, Array, Array]:
-        """Each column's h, g and implied name."""
+        """h (columns x width), g (columns), and the implied name (columns x WORD_WIDTH)."""
         count = len(batch.members)
         h = np.zeros((count, self.config.width), np.float32)
         g = np.full(count, EMPTY_COMMONNESS, np.float32)

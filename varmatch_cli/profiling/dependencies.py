@@ -33,18 +33,16 @@ def record_dependencies(sketches: Array, values: Values) -> None:
 
 
 def dependency_matrix(sketches: Array) -> Array:
-    """The square matrix for the sketches of one table."""
+    """Columns x columns, for the sketches of one table."""
     slots = sketches["slot"]
-    return sketches["dependencies"][:, slots] * ((slots >= 0) / np.float32(_BYTE_SCALE)).astype(
-        np.float32
-    )
+    return np.where(slots >= 0, sketches["dependencies"][:, slots] / np.float32(_BYTE_SCALE), 0)
 
 
 def _bins(values: Values) -> Array:
     """A bin for each value: eighths of a column of many numbers, or else frequency ranks."""
     column, count = values.column, values.count
     cells = values.total(count)
-    is_numeric = values.total(count * ~np.isnan(values.number)) > 0.5 * cells
+    is_numeric = values.total(np.where(np.isnan(values.number), 0, count)) > cells / 2
     by_number = (is_numeric & (values.total() >= BINS))[column]
     order = np.lexsort(
         (np.where(by_number, np.nan_to_num(values.number, nan=np.inf), -count), column)
@@ -57,6 +55,7 @@ def _bins(values: Values) -> Array:
 
 
 def _mutual_information(bins: Array) -> Array:
+    """From the bins of rows x columns to columns x columns."""
     rows, columns = bins.shape
     indicators = np.zeros((rows, columns * BINS), np.float32)
     indicators[np.arange(rows)[:, None], bins + BINS * np.arange(columns)] = 1

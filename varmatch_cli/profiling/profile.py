@@ -8,6 +8,7 @@ import numpy as np
 from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.dependencies import record_dependencies
+from varmatch_cli.profiling.order import record_order
 from varmatch_cli.profiling.sketches import drawn_tokens, sketch
 from varmatch_cli.profiling.topics import TOPIC, record_subjects
 from varmatch_cli.profiling.value_views import view_values
@@ -70,6 +71,7 @@ def _profile_batch(samples: Sequence[Sample], model: Model) -> list[Profile]:
     sketches = sketch(values, views, model.words)
     sketches["implied_name"] = quantize(implied_name)
     record_dependencies(sketches, values)
+    record_order(sketches, values)
 
     widths = [len(sample.names) for sample in samples]
     column, token, weight = drawn_tokens(views)

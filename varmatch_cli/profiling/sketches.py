@@ -37,6 +37,7 @@ SKETCH = np.dtype(
         ("words", "i1", WORD_WIDTH),
         ("implied_name", "i1", WORD_WIDTH),  # the name that the encoder expects of these values
         ("dependencies", "u1", DEPENDENT_COLUMNS),  # on the columns of its table, by their slots
+        ("order", "i1", DEPENDENT_COLUMNS),  # whether it exceeds them, likewise
         ("slot", "<i8"),
     ]
 )

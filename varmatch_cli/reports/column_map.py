@@ -10,7 +10,7 @@ import numpy as np
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.index.snapshot import Snapshot
-from varmatch_cli.learning.corpus.labels import telling_name
+from varmatch_cli.lexicon.vocabulary import telling_name
 from varmatch_cli.reports.page import write_page
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.support.files import atomic_write

@@ -27,6 +27,7 @@ def _section(query: Input, folder: Path, ranked: RankedTable, matcher: Matcher) 
     sample = read_file(folder / table.path, table.path, ReadOptions(sheet=table.sheet)).sample()
     if sample.names != comparison.right.names:
         raise VarmatchError(f"{table.path}: changed while it was being read; run again")
-    matches = describe_matches(comparison, query.sample, sample, explain(comparison, matcher))
+    evidence = explain(comparison, matcher, query.sample, sample)
+    matches = describe_matches(comparison, query.sample, sample, evidence)
     title = f"{table.where}: score {table.score:.2f}, c = {table.c}"
     return Section(title, comparison, matches, query.sample, sample)

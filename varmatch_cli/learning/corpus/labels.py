@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler
 
-from varmatch_cli.lexicon.vocabulary import VAGUE_NAMES, informative_name, variables_named
+from varmatch_cli.lexicon.vocabulary import informative_name, telling_name, variables_named
 from varmatch_cli.model.words import WordTable
 from varmatch_cli.profiling.cells import Kind
 from varmatch_cli.profiling.values import distinct_values
@@ -16,12 +16,6 @@ from varmatch_cli.tables.table import Sample
 MIN_COSINE = 0.9
 MIN_JARO_WINKLER = 0.95
 LEADERS = 3_000
-
-
-def telling_name(name: str) -> str:
-    """The normal form of a name, or nothing if it is vague or under three characters."""
-    normal = informative_name(name)
-    return "" if normal in VAGUE_NAMES or (len(normal) < 3 and normal.isascii()) else normal
 
 
 def name_classes(names: Sequence[str], words: WordTable) -> dict[str, str]:

@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 from torch import nn
 
 from varmatch_cli.learning.networks.encoders import Branch, build_branches
-from varmatch_cli.learning.networks.scorer import PairScorer
+from varmatch_cli.learning.networks.scorer import ScorerNetwork
 from varmatch_cli.model.config import WEIGHTS_FILE, Config
 
 
@@ -16,7 +16,7 @@ class Networks(nn.Module):
         super().__init__()
         self.config = config
         self.branches = nn.ModuleList(build_branches(config))
-        self.scorer = PairScorer()
+        self.scorer = ScorerNetwork(config)
 
     @classmethod
     def load(cls, folder: Path, config: Config) -> "Networks":

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from varmatch_cli.learning.networks.bundle import Networks
 from varmatch_cli.model.config import SCORER_FILE
-from varmatch_cli.model.features import PAIR_EVIDENCE, TRAITS
 from varmatch_cli.model.inputs import MAX_BYTES, ValueBatch
 from varmatch_cli.model.words import WORD_WIDTH
 
@@ -30,14 +29,13 @@ def export_encoder(networks: Networks, folder: Path) -> None:
 
 
 def export_scorer(networks: Networks, folder: Path) -> None:
-    feed = {
-        "pairs": torch.ones(2, 3, 4, len(PAIR_EVIDENCE)),
-        "left": torch.ones(2, 3, TRAITS),
-        "right": torch.ones(2, 4, TRAITS),
-        "left_links": torch.ones(2, 3, 3),
-        "right_links": torch.ones(2, 4, 4),
-        "real": torch.ones(2, 3, 4),
-    }
+    config = networks.config
+    # Any sizes will do that differ from each other, so that the tracer confuses none.
+    feed = {"pairs": torch.ones(2, 3, 4, len(config.evidence)), "real": torch.ones(2, 3, 4)}
+    for side, width in (("left", 3), ("right", 4)):
+        feed[side] = torch.ones(2, width, len(config.traits))
+        feed[f"{side}_links"] = torch.ones(2, width, width)
+        feed[f"{side}_order"] = torch.ones(2, width, width)
     free = dict.fromkeys(feed, 3) | {"left": 2, "right": 2}
     _export(networks.scorer, feed, free, folder / SCORER_FILE)
 

@@ -1,4 +1,4 @@
-"""What makes a pair of tables hard: rival columns, faults, and names that differ or mislead."""
+"""What makes a pair of tables hard: rival columns, faults, drift, and names that differ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,11 +7,12 @@ from random import Random
 import numpy as np
 
 from varmatch_cli.learning.corpus.tables import Column, CorpusTable
+from varmatch_cli.learning.synthesis.drift import drifted, recoded
 from varmatch_cli.learning.synthesis.generated import KIN
 from varmatch_cli.learning.synthesis.pair_truth import UNKNOWN, equal
-from varmatch_cli.learning.synthesis.renaming import GENERIC_NAMES, lookalike, rename, reworded
+from varmatch_cli.learning.synthesis.renaming import GENERIC_NAMES, Renamer, rephrased
 from varmatch_cli.learning.synthesis.respelling import respell
-from varmatch_cli.learning.synthesis.sources import with_rows
+from varmatch_cli.learning.synthesis.sources import take_rows, with_rows
 from varmatch_cli.lexicon.vocabulary import informative_name, normal_name
 from varmatch_cli.support.arrays import Array
 
@@ -52,7 +53,7 @@ def with_false_friends(pair: TablePair, tables: Sequence[CorpusTable], rng: Rand
     drawn = [rng.choice(rng.choice(tables).columns) for _ in range(6)]
     different = [column for column in drawn if column.kind != drawn[0].kind]
     if different:
-        name = rng.choice([*GENERIC_NAMES, "id", "value", *[drawn[0].name] * 6])
+        name = rng.choice([*GENERIC_NAMES, "id", "value", *[drawn[0].name] * 2])
         for column in (drawn[0], different[0]):
             friend = replace(with_rows(column, len(pair.right[0].cells), rng), name=name)
             may_match = equal(pair.left, [friend], lambda c: KIN.get(c.variable, c.variable))
@@ -93,7 +94,7 @@ def as_standard(pair: TablePair, tables: Sequence[CorpusTable], rng: Random) -> 
         is_coded = 0 < len(codes) <= 0.7 * len(column.cells)
         cells = [*codes[:60], *more, *rng.sample(_NON_ANSWERS, 2)] if is_coded else []
         name = (
-            reworded(normal_name(column.name), [c.name for c in pair.right], rng)
+            rephrased(normal_name(column.name), normal_name(rng.choice(pair.right).name), rng)
             if rng.random() < 0.6
             else column.name
         )
@@ -101,23 +102,51 @@ def as_standard(pair: TablePair, tables: Sequence[CorpusTable], rng: Random) -> 
     return replace(pair, right=fields)
 
 
-def renamed(pair: TablePair, other_names: Sequence[str], rng: Random) -> TablePair:
+def with_drift(pair: TablePair, tables: Sequence[CorpusTable], rng: Random) -> TablePair:
+    """The right side from another period or place, and in part from another system."""
+    moved_share, recoded_share = rng.choice([0.2, 0.5, 0.9]), rng.choice([0, 0.1, 0.25])
+    columns = []
+    for column in pair.right:
+        if rng.random() < recoded_share:
+            others = [other for other in rng.choice(tables).columns if other.kind == "t"]
+            column = recoded(column, rng.sample(others, min(1, len(others))), rng)
+        elif rng.random() < moved_share:
+            column = drifted(column, rng)
+        columns.append(column)
+    return replace(pair, right=columns)
+
+
+def with_few_rows(pair: TablePair, rows: int) -> TablePair:
+    """The right side as a very short file or, without rows, as a template."""
+    return replace(pair, right=take_rows(pair.right, range(min(rows, len(pair.right[0].cells)))))
+
+
+def with_rivals(pair: TablePair, renamer: Renamer, rng: Random) -> TablePair:
+    """Some matches become two variables whose values look alike, and that only names tell apart."""
+    share, right, truth = rng.choice([0.1, 0.2, 0.4, 0.7]), list(pair.right), pair.truth.copy()
+    for j in np.flatnonzero((truth == 1).any(axis=0)):
+        if rng.random() < share and (name := renamer.rival(right[j], rng)):
+            right[j] = replace(right[j], name=name, variable="")
+            truth[:, j] = 0
+    return TablePair(pair.left, right, truth)
+
+
+def renamed(pair: TablePair, renamer: Renamer, rng: Random) -> TablePair:
     left, right = ([column.name for column in side] for side in (pair.left, pair.right))
-    if rng.random() < 0.75:
-        right = rename(pair.right, other_names, rng)
+    if rng.random() < 0.85:
+        right = renamer.rename(pair.right, rng)
     if rng.random() < 0.2:
-        left = rename(pair.left, other_names, rng)
-    share = rng.choice([0, 0, 0.3])
-    for j in np.flatnonzero(~pair.truth.any(axis=0)):
-        if rng.random() < share:
-            right[j] = lookalike(rng.choice(left), other_names, rng)
-    for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):  # one name for different things
+        left = renamer.rename(pair.left, rng)
+    if rng.random() < 0.1:  # one vague name for different things
         i, k = rng.randrange(len(left)), rng.randrange(len(right))
-        if pair.truth[i, k] == 0 and (
-            pair.left[i].kind != pair.right[k].kind or rng.random() < 0.4
-        ):
-            left[i] = right[k] = rng.choice([*GENERIC_NAMES, *[left[i]] * 4])
+        if pair.truth[i, k] == 0:
+            left[i] = right[k] = rng.choice(GENERIC_NAMES)
     return TablePair(_named(pair.left, left), _named(pair.right, right), pair.truth)
+
+
+def without_names(pair: TablePair) -> TablePair:
+    """On the right side."""
+    return replace(pair, right=_named(pair.right, [""] * len(pair.right)))
 
 
 def _named(columns: list[Column], names: list[str]) -> list[Column]:

@@ -1,89 +1,173 @@
-"""The same column as another source would name it."""
+"""The same columns as another source would name them."""
 
-import re
 import string
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
-from varmatch_cli.learning.corpus.tables import Column
-from varmatch_cli.lexicon.vocabulary import normal_name, variables
+import numpy as np
+
+from varmatch_cli.learning.corpus.tables import Column, CorpusTable
+from varmatch_cli.learning.synthesis.abbreviating import LEGIBLE, Shortening, initials
+from varmatch_cli.learning.synthesis.thesaurus import FILLERS, Thesaurus
+from varmatch_cli.lexicon.vocabulary import informative_name, normal_name, variables
+from varmatch_cli.model.protocols import NameEncoder
 
 GENERIC_NAMES = ("id", "value", "name", "type", "code", "data", "number", "status", "key", "label")
-_QUALIFIERS = (
-    "value",
-    "total",
-    "info",
-    "main",
-    "primary",
-    "reported",
-    "current",
-    "at entry",
-    "of item",
-    "raw",
-    "new",
-    "cd",
-    "txt",
-)
+_VAGUE_BY_KIND = {
+    "t": ("name", "name", "title", "label", "type", "description", "category"),
+    "d": ("date", "date", "time", "period"),
+    "n": ("value", "total", "number", "count", "amount"),
+}
+MIN_CLARITY = 0.99
+NEIGHBOURHOOD = 1_500  # names looked through for one that is loosely like another
+LOOSE_NEIGHBOURS = 12
+SAME_MEANING = 0.6  # a cosine from which a made-up rival might in truth be a match
 
 
-def rename(columns: Sequence[Column], other_names: Sequence[str], rng: Random) -> list[str]:
-    """One source's habits, each of which it follows for some of its columns."""
-    prefix = normal_name(rng.choice(other_names)) if rng.random() < 0.2 else ""
-    synonyms, shortened, rephrased = (rng.choice([0, 0, 0.3, 0.9]) for _ in range(3))
-    foreign = rng.choice([0, 0, 0, 0.1, 0.3, 0.6, 1])
-    shorten = rng.choice([_without_vowels, _clipped, _initials])
-    names = []
-    for column in columns:
-        name = normal_name(column.name)
-        if column.variable in variables() and rng.random() < synonyms:
-            name = rng.choice(variables()[column.variable].names)
-        if rng.random() < rephrased / 2:
-            name = reworded(name, other_names, rng)
-        if rng.random() < shortened:
-            name = shorten(name, rng)
-        if column.kind == "t" and len(set(column.cells[:9])) == 9 and rng.random() < 0.12:
-            name = rng.choice(["name", "name", "label", "title"])  # what the rows are about
-        if rng.random() < foreign:
-            name = _unrelated(other_names, rng)
-        names.append(f"{prefix} {name}".strip())
-    return names
+@dataclass(frozen=True)
+class Habits:
+    """For each way of departing from a name, the share of a source's names that do."""
+
+    synonyms: float
+    rephrased: float
+    loose: float  # a fitting name that no dictionary links to the other
+    shortened: float
+    cryptic: float
+    shorten: Shortening
+    language: str
+    prefix: str
 
 
-def lookalike(name: str, other_names: Sequence[str], rng: Random) -> str:
-    """The name of another variable that shares a word with this one: `batch id` for `case id`."""
-    words = normal_name(name).split() or [""]
-    other = rng.choice(normal_name(rng.choice(other_names)).split() or [""])
-    if len(words) == 1:
-        return f"{other} {rng.choice(other_names)} {words[0]}"
-    return rng.choice([f"{other} {words[-1]}", f"{other} {words[-1]}", f"{words[0]} {other}"])
+class Renamer:
+    def __init__(
+        self, tables: Sequence[CorpusTable], thesaurus: Thesaurus, encode: NameEncoder
+    ) -> None:
+        self.thesaurus = thesaurus
+        self.encode = encode
+        columns = [column for table in tables for column in table.columns]
+        self.names = [column.name for column in columns]
+        by_kind: dict[str, dict[str, None]] = defaultdict(dict)
+        for column in columns:
+            by_kind[column.kind][informative_name(column.name)] = None
+        self._clear = {}
+        for kind, vague in _VAGUE_BY_KIND.items():
+            names = [*vague, *filter(None, by_kind[kind])]
+            encoded = encode(names)
+            is_clear = encoded.clarity > MIN_CLARITY
+            is_clear[0] = True
+            self._clear[kind] = np.array(names)[is_clear].tolist(), encoded.meanings[is_clear]
+
+    def habits(self, rng: Random) -> Habits:
+        is_foreign = self.thesaurus.languages and rng.random() < 0.14
+        return Habits(
+            synonyms=rng.choice([0, 0.2, 0.5, 0.8]),
+            rephrased=rng.choice([0, 0.1, 0.25, 0.5]),
+            loose=rng.choice([0, 0.04, 0.1, 0.25]),
+            shortened=rng.choice([0, 0, 0, 0.3, 0.9]),
+            cryptic=rng.choice([*[0] * 12, 0.1, 0.3, 0.6, 1]),
+            shorten=rng.choice([*LEGIBLE, initials]),
+            language=rng.choice(self.thesaurus.languages) if is_foreign else "",
+            prefix=normal_name(rng.choice(self.names)) if rng.random() < 0.08 else "",
+        )
+
+    def rename(self, columns: Sequence[Column], rng: Random) -> list[str]:
+        habits = self.habits(rng)
+        originals = [normal_name(column.name) for column in columns]
+        # A source often says in a name what the table is about: `price` becomes `ticket price`.
+        topic = rng.choice(
+            rng.choice([rng.choice(originals), self._clear_name(rng)]).split() or [""]
+        )
+        taken = set(originals)
+        names = []
+        for column, original in zip(columns, originals, strict=True):
+            name = self._reworded(column, original, topic, habits, rng)
+            if name in taken:  # a source still tells its own columns apart
+                name = original
+            taken.add(name)
+            names.append(f"{habits.prefix} {self._respelled(name, habits, rng)}".strip())
+        return names
+
+    def rival(self, column: Column, rng: Random) -> str:
+        """A clear name for another variable that could hold such values, or nothing."""
+        name = informative_name(column.name)
+        words = name.split()
+        if words and (column.kind == "t" or rng.random() < 0.4):
+            other = rng.choice(self._clear_name(rng).split())
+            if len(words) == 1:
+                return ""
+            place = rng.choice([0, 0, len(words) - 1]) if column.kind != "t" else 0
+            rival = " ".join([*words[:place], other, *words[place + 1 :]])
+            compared = [words[place], other]
+        else:
+            rival = rng.choice(self._clear[column.kind][0])
+            compared = [name, rival]
+        encoded = self.encode([*compared, name])
+        first, second, _ = encoded.meanings
+        is_clear = encoded.clarity[-1] > MIN_CLARITY and name not in _VAGUE_BY_KIND[column.kind]
+        return rival if is_clear and first @ second < SAME_MEANING else ""
+
+    def _clear_name(self, rng: Random) -> str:
+        return rng.choice(self._clear[rng.choice("tn")][0])
+
+    def _reworded(self, column: Column, name: str, topic: str, habits: Habits, rng: Random) -> str:
+        if rng.random() < habits.synonyms:
+            # The list's names for dates include `start date` and `end date`, which are no synonyms.
+            is_listed = column.variable in variables() and (column.kind != "d" or " " not in name)
+            if is_listed and rng.random() < 0.5:
+                name = normal_name(rng.choice(variables()[column.variable].names))
+            else:
+                name = self.thesaurus.synonym(name, rng)
+        if rng.random() < habits.rephrased:
+            name = rephrased(name, topic, rng)
+        # Text says by itself what it is, so its names take more liberties.
+        if rng.random() < habits.loose * (1.5 if column.kind == "t" else 0.6):
+            name = self._loosely_like(name, column.kind, rng)
+        return name
+
+    def _loosely_like(self, name: str, kind: str, rng: Random) -> str:
+        way = rng.random()
+        if way < 0.3:
+            return rng.choice(_VAGUE_BY_KIND[kind])
+        names, meanings = self._clear[kind]
+        if way < 0.45 and kind == "t":
+            return rng.choice(names)
+        start = rng.randrange(max(1, len(names) - NEIGHBOURHOOD))
+        likeness = meanings[start : start + NEIGHBOURHOOD] @ self.encode([name]).meanings[0]
+        nearest = [names[start + i] for i in np.argsort(-likeness)[:LOOSE_NEIGHBOURS]]
+        # A name that shares a word and changes another is a sibling's.
+        apart = [other for other in nearest if not set(other.split()) & set(name.split())]
+        return rng.choice(apart or [name])
+
+    def _respelled(self, name: str, habits: Habits, rng: Random) -> str:
+        if habits.language:
+            words = self.thesaurus.translation(name, habits.language, rng)
+            joint = rng.choice([" ", " ", ""])
+            name = joint.join(word or _made_up_word(rng) for word in words)
+        elif rng.random() < habits.shortened:
+            name = habits.shorten(name, rng)
+        if rng.random() < habits.cryptic:
+            letters = "".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 7)))
+            return rng.choice([letters, letters, rng.choice(GENERIC_NAMES), ""])
+        return name
 
 
-def _without_vowels(name: str, rng: Random) -> str:
-    return re.sub(rng.choice([r"\B[aeiou]", "[aeiouy]"]), "", name).replace(
-        " ", rng.choice(["", " "])
-    )
-
-
-def _clipped(name: str, rng: Random) -> str:
-    return rng.choice(["", " "]).join(word[: rng.randint(2, 5)] for word in name.split())
-
-
-def _initials(name: str, rng: Random) -> str:
+def rephrased(name: str, topic: str, rng: Random) -> str:
+    """With a word more or less, or in another order."""
     words = name.split()
-    return "".join(word[: rng.choice([1, 1, 2])] for word in words) if len(words) > 1 else name[:4]
-
-
-def reworded(name: str, other_names: Sequence[str], rng: Random) -> str:
-    words = name.split()
-    extra = rng.choice([rng.choice(_QUALIFIERS), normal_name(rng.choice(other_names))])
-    choices = [[*words, extra], [extra, *words], words[::-1], ["".join(words)]]
+    extra = rng.choice([rng.choice(FILLERS), topic])
+    choices = [[*words, extra], [extra, *words], [topic, *words]]
     if len(words) > 1:
-        choices += [words[1:], words[:-1], [words[0], extra, *words[1:]]]
+        choices += [words[1:], words[:-1], words[::-1], [words[-1], "of", *words[:-1]]]
+        choices += [[words[0], extra, *words[1:]]]
     return " ".join(rng.choice(choices))
 
 
-def _unrelated(other_names: Sequence[str], rng: Random) -> str:
-    cryptic = "".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 7)))
-    return rng.choice(
-        [cryptic, rng.choice(GENERIC_NAMES), rng.choice(other_names), rng.choice(other_names), ""]
+def _made_up_word(rng: Random) -> str:
+    """Stands for a foreign word that the name encoder has never met."""
+    syllables = (
+        rng.choice("bdfghklmnprstvz") + rng.choice("aeiou") + rng.choice(["", "", "n", "r", "s"])
+        for _ in range(rng.randint(2, 4))
     )
+    return "".join(syllables)

@@ -1,25 +1,32 @@
 """Pairs of tables whose true matches are known, for the pair scorer to learn from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
 import numpy as np
 
 from varmatch_cli.learning.corpus.tables import CorpusTable, by_family
+from varmatch_cli.learning.synthesis.described import HeaderFiller
 from varmatch_cli.learning.synthesis.generated import KIN, SUBJECTS
 from varmatch_cli.learning.synthesis.pair_noise import (
     TablePair,
     as_standard,
     renamed,
+    with_drift,
     with_false_friends,
     with_faults,
+    with_few_rows,
+    with_rivals,
     with_strangers,
     with_twins,
+    without_names,
 )
 from varmatch_cli.learning.synthesis.pair_truth import UNKNOWN, equal, truth_by_name, with_kin
+from varmatch_cli.learning.synthesis.renaming import Renamer
 from varmatch_cli.learning.synthesis.respelling import other_script
+from varmatch_cli.learning.synthesis.siblings import with_siblings
 from varmatch_cli.learning.synthesis.sources import (
     ColumnBank,
     repeat_few,
@@ -30,25 +37,31 @@ from varmatch_cli.learning.synthesis.sources import (
     take_rows,
 )
 from varmatch_cli.learning.synthesis.surveys import survey
+from varmatch_cli.learning.synthesis.thesaurus import Thesaurus
 from varmatch_cli.lexicon.vocabulary import informative_name
+from varmatch_cli.model.protocols import NameEncoder
 
 MAX_WIDTH = 60
 
-SHARES = {
-    "parts": 26,
-    "survey": 8,
-    "siblings": 10,
-    "namesakes": 18,
-    "borrowed": 26,
-    "assembled": 24,
-    "unrelated": 30,
-}
+SHARE_NAMED = 0.6
+SHARE_NAMED_ON_ONE_SIDE = 0.2  # of the others
+
+Kind = Callable[[Random], TablePair]
 
 
 class TablePairs:
     """Draws pairs in which at least one table is among those that the encoder has not seen."""
 
-    def __init__(self, unseen: Sequence[CorpusTable], tables: Sequence[CorpusTable]) -> None:
+    def __init__(
+        self,
+        unseen: Sequence[CorpusTable],
+        tables: Sequence[CorpusTable],
+        thesaurus: Thesaurus,
+        encode: NameEncoder,
+    ) -> None:
+        self.thesaurus = thesaurus
+        self.renamer = Renamer(tables, thesaurus, encode)
+        self.filler = HeaderFiller(tables, encode)
         self.unseen, self.tables = unseen, tables
         self.unseen_families, self.families = list(by_family(unseen).values()), by_family(tables)
         self.bank = ColumnBank(tables)
@@ -59,23 +72,78 @@ class TablePairs:
                 self.holders[variable].append(table)
 
     def draw(self, rng: Random) -> TablePair:
-        [kind] = rng.choices(list(SHARES), list(SHARES.values()))
-        pair: TablePair = getattr(self, f"_{kind}")(rng)
-        crowd = rng.random()
-        if kind != "unrelated" and rng.random() < 0.12:
-            pair = with_twins(pair, rng)
-        if crowd < 0.06 and kind != "survey":
+        return self._named(rng) if rng.random() < SHARE_NAMED else self._unnamed(rng)
+
+    def _named(self, rng: Random) -> TablePair:
+        """As in real exports: a meaningful name is rarely false, while values drift freely."""
+        shares: dict[Kind, int] = {
+            self._parts: 24,
+            self._survey: 3,
+            self._family: 8,
+            self._namesakes: 14,
+            self._borrowed: 20,
+            self._assembled: 20,
+            self._described: 24,
+            self._unrelated: 22,
+        }
+        [kind] = rng.choices(list(shares), list(shares.values()))
+        pair = kind(rng)
+        if kind != self._unrelated:
+            if rng.random() < 0.4:
+                pair = with_rivals(pair, self.renamer, rng)
+            pair = self._crowded(pair, rng.choice([0, 0, 1, 1, 2]), rng)
+            if rng.random() < 0.5:
+                pair = with_drift(pair, self.tables, rng)
+        if rng.random() < 0.06 and kind != self._survey:
             pair = as_standard(pair, self.tables, rng)
-        elif kind != "unrelated":
-            for _ in "ab":
-                if crowd < 0.24:
-                    pair = with_strangers(pair, self.tables, rng.randint(1, 12), rng)
-                pair = replace(pair, right=with_faults(pair.right, rng)).swapped()
-        if kind == "parts" and rng.random() < 0.08:
+        elif rng.random() < 0.27:
+            pair = with_few_rows(pair, rng.choice([0, 0, 0, 0, 0, 1, 2, 3, 5]))
+            if rng.random() < 0.25:
+                pair = with_few_rows(pair.swapped(), rng.randrange(6))
+        pair = renamed(pair if rng.random() < 0.7 else pair.swapped(), self.renamer, rng)
+        return with_false_friends(pair, self.tables, rng) if rng.random() < 0.15 else pair
+
+    def _unnamed(self, rng: Random) -> TablePair:
+        shares: dict[Kind, int] = {
+            self._parts: 26,
+            self._survey: 9,
+            self._family: 10,
+            self._namesakes: 16,
+            self._borrowed: 26,
+            self._assembled: 26,
+            self._unrelated: 14,
+        }
+        [kind] = rng.choices(list(shares), list(shares.values()))
+        pair = kind(rng)
+        if kind != self._unrelated:
+            pair = self._crowded(pair, rng.choice([0, 0, 0, 1]), rng)
+        if kind == self._parts and rng.random() < 0.08:
             script = other_script(rng)
             pair = TablePair([*map(script, pair.left)], [*map(script, pair.right)], pair.truth)
-        pair = renamed(pair, self.names, rng)
-        return with_false_friends(pair, self.tables, rng) if rng.random() < 0.2 else pair
+        if rng.random() < 0.04:
+            pair = with_few_rows(pair, rng.randint(1, 5))
+        if rng.random() > SHARE_NAMED_ON_ONE_SIDE:
+            pair = without_names(pair)
+        elif rng.random() < 0.3:
+            pair = with_few_rows(pair, 0)
+        return without_names(pair.swapped())
+
+    def _crowded(self, pair: TablePair, sibling_sets: int, rng: Random) -> TablePair:
+        for _ in range(sibling_sets):
+            pair = with_siblings(pair, self.thesaurus.contrast(rng), rng)
+        if rng.random() < 0.12:
+            pair = with_twins(pair, rng)
+        has_strangers = rng.random() < 0.2
+        for _ in "ab":
+            if has_strangers:
+                pair = with_strangers(pair, self.tables, rng.randint(1, 12), rng)
+            pair = replace(pair, right=with_faults(pair.right, rng)).swapped()
+        return pair
+
+    def _described(self, rng: Random) -> TablePair:
+        if not self.thesaurus.headers:
+            return self._parts(rng)
+        return self.filler.pair(rng.choice(self.thesaurus.headers), rng)
 
     def _table(self, rng: Random) -> CorpusTable:
         return rng.choice(rng.choice(self.unseen_families) if rng.random() < 0.6 else self.unseen)
@@ -105,7 +173,7 @@ class TablePairs:
         truth = np.equal.outer(*kept).astype(np.int8)
         return TablePair([left[i] for i in kept[0]], [right[i] for i in kept[1]], truth)
 
-    def _siblings(self, rng: Random) -> TablePair:
+    def _family(self, rng: Random) -> TablePair:
         for _ in range(20):
             first = self._table(rng)
             second = rng.choice(self.families[first.family])

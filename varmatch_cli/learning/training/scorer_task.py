@@ -1,7 +1,6 @@
 """Batches and the loss for the pair scorer."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
@@ -13,59 +12,56 @@ from torch.nn import functional
 from varmatch_cli.learning.corpus.tables import as_sample
 from varmatch_cli.learning.synthesis.pair_noise import TablePair
 from varmatch_cli.learning.synthesis.pair_truth import UNKNOWN
-from varmatch_cli.matching.evidence import Columns, pair_evidence
-from varmatch_cli.model.features import NAME_TRAITS, VALUE_EVIDENCE
+from varmatch_cli.matching.columns import Columns
+from varmatch_cli.matching.evidence import pair_evidence
+from varmatch_cli.matching.scoring import table_inputs
+from varmatch_cli.model.config import Config
 from varmatch_cli.model.model import Model
-from varmatch_cli.profiling.dependencies import dependency_matrix
-from varmatch_cli.profiling.profile import Profile, profile_tables
+from varmatch_cli.profiling.profile import profile_tables
 from varmatch_cli.support.arrays import Array
 
+PROFILED_AT_ONCE = 200
 PAIRS_A_BATCH = 5_000
 TABLES_A_BATCH = 40
-SHARE_UNNAMED = 0.5
-SHARE_NARROWED = 0.2
+NEIGHBOURS = 200  # examples of about one shape, from which a batch is drawn
+WIDTH_CLASSES_AN_OCTAVE = 2.5
+EARLY_ROUNDS_WEIGHT = 0.15  # later rounds build on the earlier ones' odds
+SHARE_NARROWED = 0.15  # few corpus tables have as few columns as users' smallest
+# The encoder knows generated columns far better than users', and must not be overtrusted.
 EMBEDDING_NOISE = 0.25
-_NEARER = np.array([-0.7, 0.7, 0, 1])  # distance, embedding, commonness and implied names
+_NEARER = {"distance": -0.7, "embedding": 0.7, "implied_names": 1.0}
+
+Example = dict[str, Array]  # the scorer's inputs for one pair of tables, and its `truth`
 
 
-@dataclass(frozen=True)
-class Example:
-    pairs: Array
-    left: Array
-    right: Array
-    left_links: Array
-    right_links: Array
-    truth: Array
-
-
-def profiled(pairs: Iterable[TablePair], model: Model) -> Iterator[tuple[Profile, Profile, Array]]:
+def examples_of(pairs: Iterable[TablePair], model: Model) -> Iterator[Example]:
     stream = iter(pairs)
-    while some := list(islice(stream, 200)):
-        profiles = profile_tables(
-            (as_sample(side) for pair in some for side in (pair.left, pair.right)), model
-        )
-        yield from zip(profiles[::2], profiles[1::2], (pair.truth for pair in some), strict=True)
-
-
-def example(first: Profile, second: Profile, truth: Array, model: Model) -> Example:
-    if len(first.names) > len(second.names):  # alike shapes waste less on padding
-        first, second, truth = second, first, truth.T
-    left, right = Columns.of([first], model.words), Columns.of([second], model.words)
-    links = dependency_matrix(left.sketches), dependency_matrix(right.sketches)
-    return Example(
-        pair_evidence(left, right).astype(np.float16), left.traits(), right.traits(), *links, truth
-    )
+    # With the narrower table on the left, shapes are more alike and waste less on padding.
+    while some := [
+        pair if len(pair.left) <= len(pair.right) else pair.swapped()
+        for pair in islice(stream, PROFILED_AT_ONCE)
+    ]:
+        samples = (as_sample(side) for pair in some for side in (pair.left, pair.right))
+        sides = [Columns.of([profile], model) for profile in profile_tables(samples, model)]
+        for pair, left, right in zip(some, sides[::2], sides[1::2], strict=True):
+            yield {
+                "pairs": pair_evidence(left, right, model.config.evidence).astype(np.float16),
+                **table_inputs("left", left.traits, left.sketches),
+                **table_inputs("right", right.traits, right.sketches),
+                "real": np.ones(pair.truth.shape, bool),
+                "truth": pair.truth,
+            }
 
 
 class ScorerTask:
-    def __init__(self, examples: Sequence[Example], scorer: nn.Module) -> None:
+    def __init__(self, examples: Sequence[Example], scorer: nn.Module, config: Config) -> None:
         self.scorer = scorer
-        self.examples = sorted(
-            examples, key=lambda e: (int(2.5 * np.log2(len(e.right))), len(e.left))
-        )
+        self.examples = sorted(examples, key=_shape_class)
+        self.noisy = [config.evidence.index(name) for name in _NEARER]
         # Wide tables come in smaller batches, so they must come more often.
         self.batch_sizes = [
-            min(TABLES_A_BATCH, max(2, PAIRS_A_BATCH // e.truth.size)) for e in self.examples
+            min(TABLES_A_BATCH, max(2, PAIRS_A_BATCH // example["truth"].size))
+            for example in self.examples
         ]
         self.weights = np.cumsum([size**-0.5 for size in self.batch_sizes]).tolist()
 
@@ -74,44 +70,46 @@ class ScorerTask:
         return (self._batch_loss(rng) + self._batch_loss(rng)) / 2
 
     def _batch_loss(self, rng: Random) -> Tensor:
-        middle = rng.choices(range(len(self.examples)), cum_weights=self.weights)[0]
-        near = self.examples[max(0, middle - 100) : middle + 100]
+        [middle] = rng.choices(range(len(self.examples)), cum_weights=self.weights)
+        near = self.examples[max(0, middle - NEIGHBOURS // 2) : middle + NEIGHBOURS // 2]
         chosen = rng.sample(near, min(len(near), (self.batch_sizes[middle] + 1) // 2))
         device = next(self.scorer.parameters()).device
-        *inputs, truth = (torch.from_numpy(array).to(device) for array in _padded(chosen, rng))
-        logits, real = self.scorer(*inputs), inputs[-1]
+        batch = self._varied(chosen, rng)
+        feed = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
+        truth, real = feed.pop("truth"), feed["real"]
+        logits = self.scorer(**feed)
         target = (truth == 1).float().expand_as(logits)
         losses = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+        counted = real.masked_fill(truth == UNKNOWN, 0)
         columns = real.amax(1).sum(1) + real.amax(2).sum(1)
-        by_round = ((losses * real * (truth != UNKNOWN)).sum((2, 3)) / columns).mean(1)
-        return by_round[-1] + 0.15 * by_round[:-1].sum()
+        by_round = ((losses * counted).sum((2, 3)) / columns).mean(1)
+        return by_round[-1] + EARLY_ROUNDS_WEIGHT * by_round[:-1].sum()
+
+    def _varied(self, examples: Sequence[Example], rng: Random) -> Example:
+        """The examples as one batch, with noise on the embedding and some columns hidden."""
+        batch = {name: _padded([example[name] for example in examples]) for name in examples[0]}
+        draw = np.random.default_rng(rng.getrandbits(32))
+        pairs = batch["pairs"]
+        sizes = draw.uniform(0, EMBEDDING_NOISE, (len(examples), 1, 1))
+        has_values = pairs[..., self.noisy[0]] != 0
+        noise = np.where(has_values, draw.normal(0, sizes, has_values.shape), 0)
+        pairs[..., self.noisy] += noise[..., None] * list(_NEARER.values())
+        for example, real in zip(examples, batch["real"], strict=True):
+            if rng.random() < SHARE_NARROWED:
+                for side, width in zip((real, real.T), example["truth"].shape, strict=True):
+                    kept = round(width ** rng.random())
+                    side[rng.sample(range(width), width - kept)] = 0
+        return batch
 
 
-def _padded(examples: Sequence[Example], rng: Random) -> list[Array]:
-    """The scorer's inputs and the truth. Some tables lose their names, and some lose columns."""
-    parts = [
-        [e.pairs, e.left, e.right, e.left_links, e.right_links, np.ones(e.truth.shape), e.truth]
-        for e in examples
-    ]
-    arrays = [
-        np.zeros((len(parts), *np.max([a.shape for a in same], axis=0)), np.float32)
-        for same in zip(*parts, strict=True)
-    ]
-    for i, part in enumerate(parts):
-        for array, own in zip(arrays, part, strict=True):
-            array[i][tuple(map(slice, own.shape))] = own
-    pairs, left, right, _, _, real, _ = arrays
-    for i, e in enumerate(examples):
-        if rng.random() < SHARE_UNNAMED:
-            pairs[i, :, :, len(VALUE_EVIDENCE) :] = 0
-            for side in rng.choice([[left, right]] * 4 + [[left], [right]]):
-                side[i, :, : len(NAME_TRAITS)] = 0
-        # The encoder knows generated columns far better than users', and must not be overtrusted.
-        noise = np.random.default_rng(rng.getrandbits(32)).normal(
-            0, rng.uniform(0, EMBEDDING_NOISE), pairs.shape[1:3]
-        )
-        pairs[i, :, :, :4] += (noise * pairs[i, :, :, 0].astype(bool))[..., None] * _NEARER
-        if rng.random() < SHARE_NARROWED:
-            for side, width in zip((real[i], real[i].T), e.truth.shape, strict=True):
-                side[rng.sample(range(width), width - round(width ** rng.random()))] = 0
-    return arrays
+def _shape_class(example: Example) -> tuple[int, int]:
+    rows, columns = example["truth"].shape
+    return int(WIDTH_CLASSES_AN_OCTAVE * np.log2(columns)), rows
+
+
+def _padded(arrays: Sequence[Array]) -> Array:
+    shape = map(max, zip(*(array.shape for array in arrays), strict=True))
+    padded = np.zeros((len(arrays), *shape), np.float32)
+    for place, array in zip(padded, arrays, strict=True):
+        place[tuple(map(slice, array.shape))] = array
+    return padded
