@@ -96,7 +96,7 @@ def likeness(left: Sequence[Profile], right: Sequence[Profile], matcher: Matcher
     def directions(profiles: Sequence[Profile]) -> Array:
         rows = []
         for profile in profiles:
-            columns = Columns.of([matcher.visible(profile)], matcher.model.words)
+            columns = Columns.of([matcher.visible(profile)], matcher.model)
             by_values = unit(columns.sketches["implied_name"]).sum(axis=0)
             rows.append(np.concatenate([unit(columns.meanings.sum(axis=0)), unit(by_values)]))
         return np.array(rows)
