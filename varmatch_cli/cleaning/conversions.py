@@ -1,12 +1,17 @@
-"""Rewriting cells as a mapping says. A cell that a conversion cannot handle raises ValueError."""
+"""The conversions of a format-1 mapping, which rewrite one table's cells as another spells them.
+
+A cell that a conversion cannot handle raises ValueError.
+"""
 
 import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from decimal import Context, Decimal
-from functools import lru_cache
 from typing import Any
 
+import polars as pl
+
+from varmatch_cli.errors import VarmatchError
 from varmatch_cli.lexicon.numbers import DIGITS
 from varmatch_cli.lexicon.spellings import MISSING
 
@@ -27,12 +32,26 @@ def converter(kind: str, settings: Mapping[str, Any]) -> Converter:
     convert = {"date": _date, "number": _number, "values": _values}[kind](settings)
     listed = settings["map"] if kind == "values" else {}
 
-    @lru_cache(maxsize=1 << 16)
     def keeping_gaps(cell: str) -> str:
         value = cell.strip()
         return cell if value.lower() in MISSING and value not in listed else convert(value)
 
     return keeping_gaps
+
+
+def convert_or_stop(
+    cells: pl.Series, conversion: Mapping[str, Any], label: str, column: str, rows: pl.Series
+) -> pl.Series:
+    """Convert a column of the file `label`, whose `rows` are numbered for the error."""
+    convert = converter(conversion["kind"], conversion)
+    converted = {}
+    for cell in cells.drop_nulls().unique(maintain_order=True):
+        try:
+            converted[cell] = convert(cell)
+        except ValueError as error:
+            where = f'{label}, data row {rows.filter(cells == cell)[0]}, column "{column}"'
+            raise VarmatchError(f'{where}: cannot convert "{cell[:80]}": {error}') from error
+    return cells.replace(converted) if converted else cells
 
 
 def _date(settings: Mapping[str, Any]) -> Converter:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Topic = Literal["day_order", "decimal", "values", "unit", "currency", "type", "join"]
+Topic = Literal[
+    "day_order", "decimal", "values", "unit", "factor", "currency", "type", "join", "part"
+]
 
 
 @dataclass(frozen=True)

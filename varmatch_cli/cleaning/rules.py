@@ -3,8 +3,10 @@
 These are data alone. docs/cleaning.md describes every key.
 """
 
+import re
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -12,11 +14,13 @@ from pydantic import (
     ConfigDict,
     Field,
     SerializerFunctionWrapHandler,
+    field_validator,
     model_serializer,
     model_validator,
 )
 
 from varmatch_cli.cleaning.conversions import converter
+from varmatch_cli.lexicon.units import units_spelled
 
 ColumnType = Literal[
     "integer", "decimal", "date", "datetime", "time", "boolean", "category", "text"
@@ -24,7 +28,7 @@ ColumnType = Literal[
 DayOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
 Epoch = Literal["1900", "1904", "seconds", "milliseconds", "microseconds"]
-Join = Literal["text", "timestamp", "difference", "point", "first"]
+Join = Literal["text", "timestamp", "difference", "sum", "point", "first"]
 Part = Literal[
     "first_name",
     "last_name",
@@ -50,6 +54,12 @@ Written = Annotated[
 ]
 
 
+def _known_unit(symbol: str | None) -> str | None:
+    if symbol is not None and not units_spelled(symbol):
+        raise ValueError(f'"{symbol}" is no unit that varmatch knows; use "factor" instead')
+    return symbol
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", populate_by_name=True)
 
@@ -61,6 +71,9 @@ class Spelling(_Strict):
         None, description="How 01/02/03 is read; or an order for each separator."
     )
     decimal: DecimalMark | None = Field(None, description="The decimal mark of 1,234 and 1.234.")
+    unit: str | None = Field(None, description="The unit of numbers that state none.")
+
+    _check_unit = field_validator("unit")(_known_unit)
 
 
 class Recipe(Spelling):
@@ -69,11 +82,15 @@ class Recipe(Spelling):
     columns: list[str] = Field([], description="The layout's columns that it reads.")
     constant: Written | None = Field(None, description="The text of every row.")
     join: Join | None = Field(None, description="How several columns become one.")
-    separator: str = Field(" ", description="What stands between columns joined as text.")
+    template: str | None = Field(None, description='How joined columns stand, as in "{}, {}".')
     part: Part | None = Field(None, description="The part of the cell to keep.")
+    longitude_first: bool = Field(False, description="The order within a point.")
+    last_year: int | None = Field(
+        None, ge=1099, le=9999, description="The latest year that two digits can stand for."
+    )
+    leading_zeros: bool = Field(False, description="Whether 007 is a number, and not a code.")
     epoch: Epoch | None = Field(None, description="What bare numbers count, in a column of dates.")
-    unit: str | None = Field(None, description="The unit of numbers that state none.")
-    factor: Decimal | None = Field(None, description="What numbers are multiplied by.")
+    factor: Decimal | None = Field(None, gt=0, description="What numbers are multiplied by.")
     values: dict[str, str | None] = Field({}, description="Cells to rewrite; null empties one.")
     unsure: dict[str, list[str]] = Field({}, description="Cells left alone, with candidates.")
     files: dict[str, Spelling] = Field({}, description="Files that are spelled another way.")
@@ -90,8 +107,10 @@ class Recipe(Spelling):
             raise ValueError('give either "columns" or a "constant"')
         if (len(self.columns) > 1) != (self.join is not None):
             raise ValueError('several columns need a "join", and a "join" needs several columns')
-        if self.join in ("timestamp", "difference", "point") and len(self.columns) != 2:
+        if self.join not in (None, "text", "first") and len(self.columns) != 2:
             raise ValueError(f'the join "{self.join}" takes two columns')
+        if self.template is not None and self.template.count("{}") != len(self.columns):
+            raise ValueError('a "template" has one {} for each column')
         if self.conversion is not None:
             try:
                 converter(self.conversion["kind"], self.conversion)
@@ -105,17 +124,25 @@ class Recipe(Spelling):
     def _as_name(self, serialize: SerializerFunctionWrapHandler) -> Any:
         return self.columns[0] if self.is_plain else serialize(self)
 
+    def for_file(self, label: str) -> Self:
+        own = self.files.get(label)
+        return self.model_copy(update=own.model_dump(exclude_none=True)) if own else self
+
     @property
     def is_plain(self) -> bool:
         """Whether it names one column and says no more."""
-        return len(self.columns) == 1 and self == Recipe(columns=self.columns)
+        return len(self.columns) == 1 and vars(self) == vars(Recipe(columns=self.columns))
 
 
 class Rule(_Strict):
     """What an output column holds. Without a type, its cells arrive as written."""
 
     type: ColumnType | None = None
+    tidy: Literal["decimal", "date", "datetime"] | None = Field(
+        None, description="In text, respell the cells of this type and leave the others."
+    )
     unit: str | None = Field(None, description="The unit that numbers are converted to.")
+    currency: str | None = Field(None, description="The only currency that cells may state.")
     places: int | None = Field(
         None, ge=0, le=MAX_PLACES, description="Decimal places in Parquet; without, a float."
     )
@@ -128,9 +155,39 @@ class Rule(_Strict):
     maximum: Written | None = None
     pattern: str | None = Field(None, description="What the whole of each cell must match.")
 
+    @model_validator(mode="after")
+    def _check_rule(self) -> Self:
+        _known_unit(self.unit)
+        try:
+            re.compile(self.pattern or "")
+        except re.error as error:
+            raise ValueError(f"the pattern is no regular expression ({error})") from error
+        return self
+
+    @property
+    def read_as(self) -> ColumnType | None:
+        """The type that cells are converted to, even where the column stays text."""
+        return self.tidy if self.type == "text" and self.tidy else self.type
+
+    @property
+    def has_constraints(self) -> bool:
+        bounds = (self.minimum, self.maximum, self.pattern)
+        return self.required or bool(self.permitted) or bounds != (None, None, None)
+
 
 class OutputColumn(Rule):
     """An output column, and the recipe of each layout that fills it."""
 
     name: str
     recipes: dict[str, Recipe] = Field({}, alias="from")
+
+
+Column = TypeVar("Column", bound=OutputColumn)
+
+
+@dataclass(frozen=True)
+class Feed:
+    """What one file gives to one output column."""
+
+    rule: Rule
+    recipe: Recipe

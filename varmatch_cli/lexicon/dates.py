@@ -101,7 +101,7 @@ def _with_named_months(cells: pl.DataFrame, min_foreign_words: int) -> pl.DataFr
         if not min_foreign_words <= len(foreign) <= MAX_MONTH_WORDS:
             words = [word for word in words if word in COMMON_MONTHS]
         named += [(column, word, month) for word, month in month_numbers(words).items()]
-    schema = {"column": cells.schema["column"], "word": pl.String, "named": pl.Int32}
+    schema = pl.Schema({"column": cells.schema["column"], "word": pl.String(), "named": pl.Int32()})
     months = pl.DataFrame(named, schema, orient="row")
     cells = cells.join(months, on=["column", "word"], how="left", maintain_order="left")
     cells = cells.with_columns(

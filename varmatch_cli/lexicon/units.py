@@ -125,8 +125,15 @@ def _by_spelling() -> dict[str, list[Unit]]:
     return found
 
 
+def units_of(dimension: str) -> list[Unit]:
+    every = (unit for units in _by_spelling().values() for unit in units)
+    return list(dict.fromkeys(unit for unit in every if unit.dimension == dimension))
+
+
 def units_spelled(text: str) -> list[Unit]:
     """What the text can mean: `m` is metres, minutes or millions. Quotients are read too."""
+    if text.startswith("mW"):  # in lower case it would pass for a megawatt
+        return []
     spelling = text.strip(" .").lower()
     known = _by_spelling()
     singular = spelling.removesuffix("s") if len(spelling) > 2 else spelling

@@ -1,0 +1,191 @@
+"""Giving each value of a column of labels one spelling."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from varmatch_cli.cleaning import labels
+from varmatch_cli.cleaning.strands import Strand
+from varmatch_cli.cleaning.survey import MAX_VALUES, Survey
+from varmatch_cli.lexicon.code_lists import TRUTH_VALUES, YES_NO_PAIRS
+from varmatch_cli.lexicon.name_hints import names_an_id, names_free_text
+from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING_SIGNS
+
+MAX_LABEL_LENGTH = 50  # on average. Longer ones are sentences
+FEW_LABELS = 12  # so few may be a category even in a file too short for them to repeat
+RARE = 0.1  # beside a label ten times as common, one that is nearly the same may be a slip
+SHOWN = 3
+_SURE_LETTERS = ({"y", "n"}, {"t", "f"})  # S and N may be south and north
+
+
+@dataclass
+class Relabelling:
+    values: dict[str, str] = field(default_factory=dict)
+    unsure: dict[str, list[str]] = field(default_factory=dict)
+
+
+def label_counts(survey: Survey) -> Counter[str]:
+    """Its values, with those spellings of a gap that may well be labels here."""
+    has_codes = all(len(value) == 2 and value.isupper() for value in survey.values)
+    kept = [
+        gap
+        for gap in survey.gaps
+        if gap.lower() in LEVEL_WORDS
+        or gap in MISSING_SIGNS
+        or gap in ("Na", "Nan", "Nat")
+        or (gap == "NA" and has_codes)
+    ]
+    return survey.values + Counter(kept)
+
+
+def are_labels(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
+    """Whether the values are a few that come again and again: no ids, and no free text."""
+    counts = sum((survey.values for survey in surveys), Counter[str]())
+    if not may_be_recoded(surveys, names):
+        return False
+    keys = {labels.spelling_key(value) for value in counts}
+    is_repeated = any(survey.cells >= 1.5 * survey.distinct > 0 for survey in surveys)
+    is_repeated &= counts.total() >= 2 * len(keys)
+    has_digits = any(character.isdigit() for value in counts for character in value)
+    is_id = any(map(names_an_id, names))
+    return (is_repeated and not (is_id and has_digits)) or (
+        len(keys) <= FEW_LABELS and not has_digits and not is_id
+    )
+
+
+def may_be_recoded(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
+    values = {value for survey in surveys for value in survey.values}
+    is_long = sum(map(len, values)) > MAX_LABEL_LENGTH * len(values)
+    is_few = 0 < len(values) < MAX_VALUES
+    return is_few and not is_long and not any(map(names_free_text, names))
+
+
+def are_truths(surveys: Sequence[Survey]) -> bool:
+    """Whether every file says yes and no in some language, and one of them beyond doubt."""
+    vocabularies = [{value.lower() for value in survey.values} for survey in surveys]
+    words = set().union(*vocabularies)
+    if not words or words - TRUTH_VALUES.keys():
+        return False
+    has_both = any(
+        set(pair) <= words
+        and (len(pair[0]) > 1 and pair[0].isalpha() or set(pair) in _SURE_LETTERS)
+        for pair in YES_NO_PAIRS
+    )
+    return has_both or bool(words & {"yes", "true", "false"})
+
+
+def relabel(
+    source: Counter[str], target: Counter[str], *, closed: bool, only_code_lists: bool = False
+) -> Relabelling:
+    """Map one vocabulary onto another. If that is `closed`, no other label is allowed."""
+    found = {} if only_code_lists else labels.same_spelling(source, target)
+    if source.keys() - found.keys():
+        found = labels.by_code_list(source, target, closed=closed) | found
+    if only_code_lists:
+        return Relabelling(found)
+    if not found:
+        found = labels.by_shared_words(source, target, closed=closed)
+        is_reworded = bool(found)
+        found = found or labels.by_abbreviation(source, target)
+    else:
+        is_reworded = False
+    unsure = {}
+    for label in source:
+        if label not in found:
+            near = labels.candidates(label, list(target), closed=closed or is_reworded)
+            if label.isdigit() and not found and _are_words(target) and len(source) <= FEW_LABELS:
+                near = list(target)
+            if near := [other for other in near if _may_be_slip(label, other, source) or closed]:
+                unsure[label] = near
+    return Relabelling(found, unsure)
+
+
+def _are_words(vocabulary: Collection[str]) -> bool:
+    return len(vocabulary) <= FEW_LABELS and not any(label[0].isdigit() for label in vocabulary)
+
+
+def _may_be_slip(label: str, other: str, source: Counter[str]) -> bool:
+    """A file that uses both labels often means two things by them."""
+    return other not in source or source[label] <= RARE * source[other]
+
+
+def _vocabularies(counts: Sequence[Counter[str]]) -> list[Counter[str]]:
+    """Files that share half of their labels speak alike. The vocabulary most used comes first."""
+    merged: list[Counter[str]] = []
+    for own in filter(None, counts):
+        for other in merged:
+            if 2 * len(own.keys() & other.keys()) > min(len(own), len(other)):
+                other.update(own)
+                break
+        else:
+            merged.append(Counter(own))
+    return sorted(merged, key=lambda vocabulary: -vocabulary.total())
+
+
+def _unified(vocabulary: Counter[str]) -> dict[str, str]:
+    """Within one vocabulary: each label's commonest spelling."""
+    usual: dict[str, str] = {}
+    found = {}
+    for label, _ in vocabulary.most_common():
+        key = labels.spelling_key(label)
+        is_case_telling = len(key) <= labels.SHORT_CODE and key not in TRUTH_VALUES
+        found[label] = label if is_case_telling else usual.setdefault(key, label)
+    kept = _recounted(vocabulary, found)
+    listed = labels.by_code_list(kept, kept, closed=False) if len(kept) > 2 else {}
+    return {label: listed.get(spelling, spelling) for label, spelling in found.items()}
+
+
+def _recounted(vocabulary: Counter[str], recoding: dict[str, str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for label, count in vocabulary.items():
+        counts[recoding.get(label, label)] += count
+    return counts
+
+
+def choose_labels(
+    strands: Sequence[Strand], permitted: Sequence[str], *, only_code_lists: bool = False
+) -> bool:
+    """Find each strand's `values` and `unsure`. Returns whether any label changes."""
+    counts = [label_counts(strand.survey) for strand in strands]
+    reference = Counter(permitted)
+    whole = Relabelling()
+    for vocabulary in _vocabularies(counts):
+        within = {} if only_code_lists or permitted else _unified(vocabulary)
+        own = _recounted(vocabulary, within)
+        across = Relabelling()
+        if reference:
+            across = relabel(
+                own, reference, closed=bool(permitted), only_code_lists=only_code_lists
+            )
+        for label in vocabulary:
+            spelling = within.get(label, label)
+            whole.values.setdefault(label, across.values.get(spelling, spelling))
+            if spelling in across.unsure and label not in reference:
+                whole.unsure[spelling] = across.unsure[spelling]
+        if not permitted:
+            sure = Counter({label: n for label, n in own.items() if label not in across.unsure})
+            reference += _recounted(sure, across.values)
+    for strand, own in zip(strands, counts, strict=True):
+        _record(strand, own, whole, permitted)
+    return any(label != spelling for label, spelling in whole.values.items())
+
+
+def _record(
+    strand: Strand, own: Counter[str], whole: Relabelling, permitted: Sequence[str]
+) -> None:
+    gaps = [gap for gap in strand.survey.gaps if gap not in permitted]
+    emptied = dict.fromkeys(
+        gap for gap in gaps if gap not in own or (permitted and gap in MISSING_SIGNS)
+    )
+    changed = {label: whole.values[label] for label in own if whole.values[label] != label}
+    strand.found["values"] = changed | emptied
+    unsure = {
+        label: whole.unsure[label]
+        for label in own
+        if label in whole.unsure and label not in strand.recipe.values
+    }
+    strand.found["unsure"] = unsure
+    if unsure:
+        guesses = [f'"{label}" ({" or ".join(near[:SHOWN])}?)' for label, near in unsure.items()]
+        more = f" and {len(guesses) - SHOWN} more" if len(guesses) > SHOWN else ""
+        strand.doubt("values", f"left as written: {', '.join(guesses[:SHOWN])}{more}")

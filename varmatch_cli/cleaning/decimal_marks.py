@@ -1,0 +1,72 @@
+"""Settling whether 1,234 and 1.234 are a thousand and more, or one and a bit."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from varmatch_cli.cleaning.strands import Strand, grouped
+from varmatch_cli.cleaning.survey import NumberForm, total, typical_size
+from varmatch_cli.lexicon.numbers import OTHER_MARK
+
+DISSENT = 0.1  # a larger share of numbers with the other mark is more than slips
+MIN_REFERENCES = 3  # numbers that are plain, by whose size the open ones can be judged
+HALFWAY = 1000**0.5  # between the two readings, on a scale of ratios
+
+
+def _votes(strands: Iterable[Strand]) -> Counter[str]:
+    votes: Counter[str] = Counter()
+    for strand in strands:
+        for form in strand.survey.numbers:
+            if form.needs:
+                votes[form.needs] += form.count
+    return votes
+
+
+def shown_marks(file: Sequence[Strand], strand: Strand) -> Counter[str]:
+    """The evidence of the column, or else of the other numbers of its file."""
+    return _votes([strand]) or _votes(file)
+
+
+def choose_decimal_marks(strands: Sequence[Strand]) -> None:
+    """Find the `decimal` of each column of numbers that has a comma, or should have one."""
+    outputs = grouped(strands, lambda strand: strand.output)
+    for layout in grouped(strands, lambda strand: strand.layout).values():
+        in_layout = _votes(layout)
+        for file in grouped(layout, lambda strand: strand.file).values():
+            for strand in file:
+                partners = outputs[strand.output] if strand.output else [strand]
+                strand.found["decimal"] = _mark(strand, file, in_layout, partners)
+
+
+def _mark(
+    strand: Strand, file: Sequence[Strand], in_layout: Counter[str], partners: Sequence[Strand]
+) -> str:
+    votes = shown_marks(file, strand)
+    open_forms = [form for form in strand.survey.numbers if form.open_mark]
+    mark = next(iter((votes or in_layout).most_common(1)), (".",))[0]
+    if not open_forms or votes[mark] > (1 - DISSENT) * votes.total():
+        return mark
+    written = str(max(open_forms, key=lambda form: form.count).open_mark)
+    by_size = _mark_by_size(written, open_forms, partners)
+    # A point with three digits after it is how programs write, unless something says otherwise.
+    is_usual = not votes and (written == mark == "." or len(in_layout) == 1)
+    if by_size == mark or (by_size is None and is_usual):
+        return mark
+    mark = by_size or mark
+    example = next((value for value in strand.survey.values if written in value), "")
+    role = "a decimal mark" if mark == written else "a mark between thousands"
+    strand.doubt("decimal", f'the "{written}" in {example} was read as {role}', [".", ","])
+    return mark
+
+
+def _mark_by_size(
+    written: str, open_forms: Sequence[NumberForm], partners: Sequence[Strand]
+) -> str | None:
+    """The reading that is more like the plain numbers of the same output column."""
+    plain = [form for strand in partners for form in strand.survey.numbers if not form.open_mark]
+    reference = typical_size((form.median, form.count) for form in plain)
+    size = typical_size((form.median, form.count) for form in open_forms)
+    if total(plain) < MIN_REFERENCES or reference is None or size is None:
+        return None
+    are_counts = all(form.is_whole for form in plain) and total(plain) > total(open_forms)
+    is_grouping = reference > size * HALFWAY or (are_counts and written == ",")
+    return OTHER_MARK[written] if is_grouping else written
