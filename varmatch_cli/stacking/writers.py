@@ -11,7 +11,7 @@ from polars.io.plugins import register_io_source
 
 from varmatch_cli.errors import VarmatchError, one_line
 from varmatch_cli.tables.as_text import as_text
-from varmatch_cli.tables.table import POLARS_ERRORS, chunk_rows, column_key
+from varmatch_cli.tables.table import POLARS_ERRORS, chunk_rows, column_key, keyed_schema
 
 Writer = Callable[[Path, pl.Schema, Iterable[pl.DataFrame]], None]
 
@@ -91,23 +91,22 @@ def _regrouped(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 def _write_csv(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
-    with path.open("wb") as file:
+    text = _as_lazy(map(as_text, frames), keyed_schema([pl.String()] * len(schema)))
+    gaps_alike = text.select(pl.when(pl.all() != "").then(pl.all()))  # polars quotes empty text
+    with path.open("wb", buffering=0) as file:
         pl.DataFrame(schema=dict.fromkeys(schema, pl.String)).write_csv(file, separator=separator)
-        for frame in frames:
-            # polars would quote empty text, to tell it from null.
-            gaps_alike = as_text(frame).lazy().select(pl.when(pl.all() != "").then(pl.all()))
-            gaps_alike.sink_csv(file, separator=separator, include_header=False)
+        gaps_alike.sink_csv(file, separator=separator, include_header=False)
 
 
 def _write_parquet(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
-    def named(*_pushed_down: object) -> Iterator[pl.DataFrame]:
-        for frame in frames:
-            frame.columns = schema.names()
-            yield frame
+    keyed = keyed_schema(schema.dtypes())
+    named = _as_lazy(frames, keyed).rename(dict(zip(keyed, schema, strict=True)))
+    row_group_size = ROW_GROUP_CHUNKS * chunk_rows(len(schema))
+    named.sink_parquet(path, compression="snappy", row_group_size=row_group_size)
 
-    register_io_source(named, schema=schema).sink_parquet(
-        path, compression="snappy", row_group_size=ROW_GROUP_CHUNKS * chunk_rows(len(schema))
-    )
+
+def _as_lazy(frames: Iterable[pl.DataFrame], schema: pl.Schema) -> pl.LazyFrame:
+    return register_io_source(lambda *_pushed_down: iter(frames), schema=schema)
 
 
 def _write_workbook(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:

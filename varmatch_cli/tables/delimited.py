@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 import numpy as np
 import polars as pl
@@ -35,6 +35,7 @@ from varmatch_cli.tables.table import (
     CHUNK_CELLS,
     POLARS_ERRORS,
     Chunk,
+    LaterRow,
     Remarks,
     Row,
     Table,
@@ -166,8 +167,14 @@ class _BodyReader:
         *others, last = block.rows(suspects)
         return rules.is_data(last) and all(rules.is_data(row, is_last=False) for row in others)
 
-    def _rows(self, block: RegularBlock, wanted: Sequence[int]) -> list[Row]:
-        return self.columns.fitted(block.rows(wanted))
+    def _rows(self, block: RegularBlock, wanted: Sequence[int]) -> Sequence[Row | LaterRow]:
+        if len(wanted) == block.size:
+            return self.columns.fitted(block.rows(wanted))
+        lines = block.lines[:-1][wanted].tolist()
+        return list(map(partial, repeat(self._row), block.records(wanted), lines))
+
+    def _row(self, record: bytes, line: int) -> Row:
+        return self.columns.fitted(self.dialect.reader([self.text.decode(record, line)]))[0]
 
     def _frame(self, block: RegularBlock, schema: pl.Schema) -> pl.DataFrame:
         with suppress(*POLARS_ERRORS, OSError):

@@ -1,4 +1,4 @@
-"""Which encoding a text file is in."""
+"""Which encoding a text file is in: chardet's choice, if it is a clear one."""
 
 import codecs
 import re
@@ -12,43 +12,45 @@ LATIN_ENCODINGS = ["cp1252", "cp1250", "cp1254", "cp1257"]
 OTHER_SCRIPTS = "cp1251 koi8-r cp1253 cp1255 cp1256 cp874 cp932 euc-jp gb18030 cp950 cp949".split()
 
 # chardet's scores are low on any table, so only their ratios mean anything.
-WESTERN_SHARE = 0.6  # of the best score: Windows-1252 is far the commonest, so it wins near ties
-CLEAR_LEAD = 1.5  # over the next reading, for any other encoding
+WESTERN_SHARE = 0.75  # of the best score: Windows-1252 is far the commonest, so it wins near ties
+LEAD_OVER_WESTERN = 3.0
+LEAD_OVER_NEXT = 1.5
 CELLS_JUDGED = 1_000
+CONTEXT_BYTES = 2_000
+CHANCE_OF_UTF_8 = 0.25  # the most cells that another script spells as valid UTF-8 by accident
 
 _CELL_BOUNDARY = re.compile(rb'[\r\n\t,;"]+')
 _WORD_OF_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\xff][\x40-\xff]){3}")
 
 
 def find_encoding(label: str, head: bytes) -> str:
-    """chardet's choice, if it is a clear one. UTF-8 needs no guess, which spares the import."""
-    is_wide = b"\0" in head
-    if not is_wide and _reading(head, UTF_8) is not None:
+    """Text that is partly UTF-8 counts as UTF-8, so that reading it names the line that is not."""
+    if b"\0" in head:
+        return next((encoding.lower() for _, encoding in _guesses(head, WIDE_ENCODINGS)), UTF_8)
+    if head.isascii() or head.startswith(codecs.BOM_UTF8) or _reading(head, UTF_8):
         return UTF_8
-    import chardet
-
-    if is_wide:
-        wide = chardet.detect(head, include_encodings=WIDE_ENCODINGS, no_match_encoding=None)
-        return (wide["encoding"] or UTF_8).lower()
 
     cells = [cell for cell in dict.fromkeys(_CELL_BOUNDARY.split(head)) if not cell.isascii()]
-    evidence = b"\n".join(cells[:CELLS_JUDGED])
-    candidates = LATIN_ENCODINGS + (OTHER_SCRIPTS if _WORD_OF_OTHER_SCRIPT.search(evidence) else [])
-    guesses = chardet.detect_all(
-        evidence, ignore_threshold=True, include_encodings=candidates, no_match_encoding=None
-    )
-    readings: dict[str, tuple[float, str]] = {}  # best first; several encodings may read alike
-    for guess in guesses:
-        if guess["encoding"] and (text := _reading(evidence, guess["encoding"])):
-            readings.setdefault(text, (guess["confidence"], guess["encoding"]))
+    lines = [cell + b"\n" for cell in cells[:CELLS_JUDGED]]
+    words = b"".join(lines)
+    share_of_utf_8 = sum(_reading(line, UTF_8) is not None for line in lines) / len(lines)
+    if _WORD_OF_OTHER_SCRIPT.search(words):
+        guesses = _guesses(words, LATIN_ENCODINGS + OTHER_SCRIPTS)
+    else:  # the language, and so the encoding, shows in the unaccented words too
+        guesses = _guesses(words + head[:CONTEXT_BYTES], LATIN_ENCODINGS)
+    readings: dict[str | None, tuple[float, str]] = {}  # several encodings may read alike
+    for score, encoding in guesses:
+        readings.setdefault(_reading(words, encoding), (score, encoding))
+    readings.pop(None, None)
     (best_score, best), (next_score, _), *_ = [*readings.values(), (0.0, ""), (0.0, "")]
-    western_score, _ = readings.get(_reading(evidence, WESTERN) or "", (0.0, ""))
+    western = _reading(words, WESTERN)
+    western_score, _ = readings.get(western, (0.0, ""))
 
-    if not best or _is_partly_utf_8(cells):
-        return UTF_8  # reading it will name the line that is not
-    if western_score and western_score >= WESTERN_SHARE * best_score:
-        return WESTERN
-    if best_score > CLEAR_LEAD * next_score:
+    if western and western_score >= WESTERN_SHARE * best_score:
+        return UTF_8 if share_of_utf_8 else WESTERN
+    if not best or share_of_utf_8 > CHANCE_OF_UTF_8:
+        return UTF_8
+    if best_score > max(LEAD_OVER_NEXT * next_score, LEAD_OVER_WESTERN * western_score):
         return best
     line = head.count(b"\n", 0, head.find(cells[0])) + 1
     raise VarmatchError(
@@ -57,10 +59,14 @@ def find_encoding(label: str, head: bytes) -> str:
     )
 
 
-def _is_partly_utf_8(cells: list[bytes]) -> bool:
-    """Other encodings spell a cell of valid UTF-8 only by chance, and seldom one in four."""
-    valid = sum(_reading(cell + b"\n", UTF_8) is not None for cell in cells[:CELLS_JUDGED])
-    return 4 * valid > len(cells[:CELLS_JUDGED])
+def _guesses(text: bytes, encodings: list[str]) -> list[tuple[float, str]]:
+    """Best first, with their scores."""
+    import chardet  # which a run on UTF-8 need not wait for
+
+    guesses = chardet.detect_all(
+        text, ignore_threshold=True, include_encodings=encodings, no_match_encoding=None
+    )
+    return [(guess["confidence"], guess["encoding"]) for guess in guesses if guess["encoding"]]
 
 
 def _reading(head: bytes, encoding: str) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from operator import eq
 
+from varmatch_cli.lexicon.single_cells import is_number_or_date
 from varmatch_cli.lexicon.spellings import MISSING
 from varmatch_cli.lexicon.vocabulary import VAGUE_NAMES, normal_name, variables_named
 from varmatch_cli.tables.table import Row
@@ -38,7 +39,7 @@ RARE_SHAPES = 0.35
 LONGEST_NAME = 60
 CELLS_JUDGED = 15  # for the tests that are slow
 
-_NUMERIC = re.compile(r"[\s(+\-−~<>$€£¥₹.]*\d[\d\s.,'’:/+\-–TZe]*(?:[%)$€£¥₹]|[AaPp][Mm])?\s*")
+_BETWEEN_FIGURES = re.compile(r"[-–/ ()<>~+]+")
 _COUNTED_NAME = re.compile(r"([^\W\d]\D*)\d+")
 _RUNS = re.compile(r"(.)(?=\1)")
 _CLASSES = {
@@ -49,7 +50,13 @@ _CLASSES = {
 
 
 def is_figure(cell: str) -> bool:
-    return len(cell) <= LONGEST_NAME and _NUMERIC.fullmatch(cell) is not None
+    """A number or a date, or numbers that are joined as in a range, a score or a phone number."""
+    if cell.replace(".", "", 1).isdecimal():
+        return True
+    if len(cell) > LONGEST_NAME or not any(map(str.isdecimal, cell)):
+        return False
+    parts = filter(None, _BETWEEN_FIGURES.split(cell))
+    return is_number_or_date(cell) or all(map(is_number_or_date, parts))
 
 
 def header_odds(first: Row, body: Sequence[Row]) -> float:
@@ -109,7 +116,7 @@ def _vote(cell: str, column: list[str], is_label: bool) -> float:
         return 0.0
     if cell in column:
         return PERHAPS_DATA if is_label or is_known_name(cell) else REPEATED_BELOW
-    if is_figure(cell):
+    if is_figure(cell) and (not cell[0].isalpha() or any(map(is_figure, column[:CELLS_JUDGED]))):
         return _vote_on_figure(cell, column, is_label)
     if share_of_figures(column) > MOST:
         return NAME_OVER_FIGURES

@@ -16,6 +16,7 @@ import numpy as np
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.tables.dialect import MAX_CELL_CHARACTERS, Dialect, holds_rows
+from varmatch_cli.tables.quoting import are_outside_quotes
 from varmatch_cli.tables.table import Remarks, Row
 from varmatch_cli.tables.text import BLOCK_BYTES, TextFile
 
@@ -23,7 +24,8 @@ NumberedRow = tuple[int, Row]  # with the line on which it starts
 
 MAX_ROW_CELLS = 1_000_000  # blank ones included, which no limit on columns counts
 
-_QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
+_LINE_FEED = ord("\n")
+_RETURN = ord("\r")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
@@ -59,13 +61,15 @@ class RegularBlock:
         """The positions of the records that start with one of these."""
         signs = np.frombuffer(self.data, np.uint8)
         initials = signs[self.bounds[:-1]]
+        present = np.bincount(initials, minlength=256)
         found = [np.empty(0, np.intp)]
-        for prefix in prefixes:
+        for prefix in (prefix for prefix in prefixes if present[prefix[0]]):
             positions = np.flatnonzero(initials == prefix[0])
             for offset, sign in enumerate(prefix[1:], 1):
-                if len(positions):
-                    at_offset = signs.take(self.bounds[positions] + offset, mode="clip")
-                    positions = positions[at_offset == sign]
+                if not len(positions):
+                    break
+                at_offset = signs.take(self.bounds[positions] + offset, mode="clip")
+                positions = positions[at_offset == sign]
             found.append(positions)
         return np.concatenate(found)
 
@@ -101,22 +105,20 @@ def _as_regular(text: TextFile, dialect: Dialect, data: bytes, line: int) -> Reg
             return None
         data += b"\n"
     signs = np.frombuffer(data, np.uint8)
-    line_ends = np.flatnonzero(signs == _LINE_FEED)
+    is_boundary = signs == _LINE_FEED
+    line_ends = np.flatnonzero(is_boundary)
     if b"\r" in data:
-        paired_returns = np.count_nonzero(signs[line_ends - 1] == _RETURN)
-        if paired_returns != np.count_nonzero(signs == _RETURN):
-            return None
+        is_return = signs == _RETURN
+        if np.count_nonzero(is_return[line_ends - 1]) < np.count_nonzero(is_return):
+            return None  # polars takes a return by itself for text
+        is_boundary |= is_return
     last_lines = np.arange(len(line_ends))  # of each record
     if b'"' in data:
-        quotes = np.flatnonzero(signs == _QUOTE)
-        is_boundary = np.zeros(256, bool)
-        is_boundary[[ord(dialect.separator), _QUOTE, _LINE_FEED, _RETURN]] = True
-        # The first sign wraps round to the last, which is a line feed.
-        before_opening = signs.take(quotes[::2] - 1)
-        after_closing = signs.take(quotes[1::2] + 1)
-        if not (is_boundary.take(before_opening).all() and is_boundary.take(after_closing).all()):
+        is_boundary |= signs == ord(dialect.separator)
+        ends_record = are_outside_quotes(signs, is_boundary, line_ends)
+        if ends_record is None:
             return None
-        last_lines = np.flatnonzero(np.searchsorted(quotes, line_ends) & 1 == 0)
+        last_lines = last_lines[ends_record]
     bounds = np.concatenate([[0], line_ends[last_lines] + 1])
     lines = np.concatenate([[line], line + last_lines + 1])
     block = RegularBlock(text, dialect, data, bounds, lines)

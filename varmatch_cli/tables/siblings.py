@@ -9,8 +9,14 @@ import polars as pl
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
-from varmatch_cli.tables.header_odds import REPEATED_BELOW, SURE_ODDS, header_odds
-from varmatch_cli.tables.table import Chunk, FirstRow, Row, Table, distinct_names
+from varmatch_cli.tables.header_odds import (
+    KNOWN_NAME,
+    REPEATED_BELOW,
+    SURE_ODDS,
+    header_odds,
+    is_figure,
+)
+from varmatch_cli.tables.table import Chunk, FirstRow, Row, Table, distinct_names, parsed_row
 
 SIBLINGS_ASKED = 4
 SIBLING_ROWS = 200
@@ -64,8 +70,13 @@ def _is_named_elsewhere(first: FirstRow, same_start: Sequence[Table]) -> bool:
         other = table.first_row
         if other is None or other.odds >= SURE_ODDS:
             return True
-        is_plausible = min(first.odds, other.odds) > REPEATED_BELOW
-        if is_plausible and other.next_cells != first.next_cells:
+        # Rows of a few codes are often equal by chance.
+        is_plausible = max(first.odds, other.odds) > REPEATED_BELOW
+        if (
+            is_plausible
+            and not any(map(is_figure, first.cells))
+            and other.next_cells != first.next_cells
+        ):
             return True
     return False
 
@@ -82,10 +93,7 @@ def _is_data_elsewhere(
         if not rows:
             continue
         odds = header_odds(first.cells, rows)
-        is_too_short = not first.next_cells
-        if odds <= REPEATED_BELOW:
-            return True
-        if not sibling.has_header and odds <= (SURE_ODDS / 2 if is_too_short else 0):
+        if odds <= REPEATED_BELOW or (odds < KNOWN_NAME and not sibling.has_header):
             return True
     return False
 
@@ -109,7 +117,7 @@ def _widened(table: Table, width: int) -> Table:
         return table
 
     def rows(chunk: Chunk, wanted: Sequence[int]) -> list[Row]:
-        return [[*row, *[""] * (width - own)] for row in chunk.rows(wanted)]
+        return [[*parsed_row(row), *[""] * (width - own)] for row in chunk.rows(wanted)]
 
     def frame(chunk: Chunk, schema: pl.Schema) -> pl.DataFrame:
         columns = list(schema.items())

@@ -16,6 +16,7 @@ from varmatch_cli.options import ReadOptions
 from varmatch_cli.support.arrays import Array, scramble
 
 Row = Sequence[str]
+LaterRow = Callable[[], Row]  # most rows that a sample draws give way to others, unparsed
 
 MAX_COLUMNS = 5_000
 CHUNK_CELLS = 400_000  # a few megabytes, which repays the cost of a call to polars
@@ -83,7 +84,7 @@ class Chunk:
     """Consecutive data rows, which are parsed only as far as they are asked for."""
 
     size: int
-    rows: Callable[[Sequence[int]], list[Row]]  # as text, with "" for null
+    rows: Callable[[Sequence[int]], Sequence[Row | LaterRow]]  # as text, with "" for null
     frame: Callable[[pl.Schema], pl.DataFrame]  # all of them; each column text or its own type
 
 
@@ -166,19 +167,24 @@ class Table:
     def sample(self, most_rows: int = SAMPLE_ROWS) -> Sample:
         """Keep the rows whose positions hash lowest: uniform, repeatable, and one pass."""
         limit = min(most_rows, SAMPLE_CELLS // len(self.names))
-        rows: list[Row] = []
+        rows: list[Row | LaterRow] = []
         ranks = np.empty(0, np.uint64)
         seen = 0
         with refusing_unreadable(self.label):
             for chunk in self.chunks():
-                ranks = np.concatenate([ranks, scramble(np.arange(seen, seen + chunk.size))])
+                fresh_ranks = scramble(np.arange(seen, seen + chunk.size))
                 seen += chunk.size
+                ranks = np.concatenate([ranks, fresh_ranks])
                 kept = _lowest(ranks, limit)
                 fresh = chunk.rows(np.flatnonzero(kept[len(rows) :]).tolist())
-                rows = [*compress(rows, kept.tolist()), *fresh]
+                rows = [*compress(rows, kept[: len(rows)].tolist()), *fresh]
                 ranks = ranks[kept]
         self.remarks.log_new_notes(self.label)
-        return Sample(self.names, list(filter(any, rows)))
+        return Sample(self.names, list(filter(any, map(parsed_row, rows))))
+
+
+def parsed_row(row: Row | LaterRow) -> Row:
+    return row() if callable(row) else row
 
 
 def _lowest(ranks: Array, limit: int) -> Array:
