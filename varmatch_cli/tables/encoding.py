@@ -20,7 +20,10 @@ CONTEXT_BYTES = 2_000
 CHANCE_OF_UTF_8 = 0.25  # the most cells that another script spells as valid UTF-8 by accident
 
 _CELL_BOUNDARY = re.compile(rb'[\r\n\t,;"]+')
-_WORD_OF_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x81-\xff][\x40-\xff]){3}")
+_WORD_OF_OTHER_SCRIPT = re.compile(
+    rb"[\x80-\xff]{3}|(?:[\x81-\xff][\x40-\xff]){3}|^[\x81-\xff][\x81-\xff]$", re.MULTILINE
+)
+_ACCENTED_WORD = re.compile(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][A-Za-z]")
 
 
 def find_encoding(label: str, head: bytes) -> str:
@@ -36,8 +39,10 @@ def find_encoding(label: str, head: bytes) -> str:
     share_of_utf_8 = sum(_reading(line, UTF_8) is not None for line in lines) / len(lines)
     if _WORD_OF_OTHER_SCRIPT.search(words):
         guesses = _guesses(words, LATIN_ENCODINGS + OTHER_SCRIPTS)
-    else:  # the language, and so the encoding, shows in the unaccented words too
+    elif _ACCENTED_WORD.search(words):  # the language shows in the unaccented words too
         guesses = _guesses(words + head[:CONTEXT_BYTES], LATIN_ENCODINGS)
+    else:  # only signs such as £ and €
+        guesses = [(1.0, WESTERN)]
     readings: dict[str | None, tuple[float, str]] = {}  # several encodings may read alike
     for score, encoding in guesses:
         readings.setdefault(_reading(words, encoding), (score, encoding))

@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import shutil
 import sys
 import tempfile
 import threading
@@ -20,6 +19,7 @@ from varmatch_cli.errors import VarmatchError
 
 MAX_EXPANSION = 200  # tables compress some tenfold, and bombs a thousandfold
 EXPANSION_ALLOWANCE = 256_000_000
+PART_BYTES = 1 << 20
 
 GZIP_START = b"\x1f\x8b"
 ZSTD_START = b"\x28\xb5\x2f\xfd"
@@ -51,7 +51,9 @@ class Stored:
             return io.BufferedReader(_OwnPosition(copy, turn))
 
         weakref.finalize(reopen, copy.close)
-        shutil.copyfileobj(pipe, copy)
+        # One system call at a time, or a signal would wait for as long as the pipe is quiet.
+        while part := cast(io.BufferedIOBase, pipe).read1(PART_BYTES):
+            copy.write(part)
         return cls(label, copy.tell(), reopen)
 
     def check_expansion(self, unpacked_size: int) -> None:
@@ -85,7 +87,7 @@ class Stored:
         """All of it, unpacked, for the formats that are not read from start to end."""
         whole = io.BytesIO()
         with self.unpacked() as file:
-            while part := file.read(io.DEFAULT_BUFFER_SIZE << 8):
+            while part := file.read(PART_BYTES):
                 whole.write(part)
                 self.check_expansion(whole.tell())
         return whole.getvalue()
