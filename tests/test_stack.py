@@ -289,3 +289,28 @@ def test_order_changes_no_grouping_and_no_cell_is_lost(tables, rng):
         return set(map(frozenset, groups.values()))
 
     assert stacked(tables) == stacked(rng.sample(list(tables), len(tables)))
+
+
+def test_cleaning_is_hinted_at_then_done_and_its_rejects_are_kept(cli):
+    days = [f"{day}.01.2021" for day in range(10, 30)] * 3
+    write("a.csv", people(1))
+    write("b.csv", people(2) | {"birth_date": [*days[:30], "soon", *days[31:]], "note": "x" * 60})
+    assert (
+        "--clean would give one spelling and type to birth_date"
+        in cli("stack", "a.csv", "b.csv", "--dry-run").out
+    )
+
+    command = ("stack", "a.csv", "b.csv", "--clean", "-o", "out.csv")
+    assert cli(*command, "--strict").code == 3 and sorted(os.listdir()) == ["a.csv", "b.csv"]
+    result = cli(*command, *JSON).json
+    assert (result["rejected"], result["rejects"]) == ({"birth_date": 1}, "out.rejects.csv")
+    assert read_back("out.csv")["birth_date"][60] == "2021-01-10"
+    assert read_back("out.rejects.csv")["text"] == ["soon"]
+    in_memory = varmatch.stack(["a.csv", "b.csv"], clean=True, lazy=True)
+    assert in_memory.rejects_frame["text"].to_list() == ["soon"]
+    assert in_memory.frame.collect()["birth_date"][60] == date(2021, 1, 10)
+
+    Path("out.csv").unlink()
+    assert cli(*command).refused("out.rejects.csv", "--force")
+    write("b.csv", people(2))
+    assert cli(*command, "--force").code == 0 and not Path("out.rejects.csv").exists()

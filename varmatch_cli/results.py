@@ -187,6 +187,7 @@ class StackedColumn:
     other_names: list[str]
     files: int  # that fill it
     type: str | None  # None unless it is cleaned
+    unit: str | None  # or the currency, which cleaned cells no longer state
 
 
 @dataclass(frozen=True)
@@ -226,8 +227,11 @@ class Stacked:
     skipped: list[Skipped]
     without_rows: list[str]  # inputs
     would_gain: list[str]  # output columns that cleaning would change
+    rejected: dict[str, int]  # cells that could not be cleaned, by output column
+    rejects: str | None  # the file that lists them
     mapping: "Mapping" = field(repr=False)
     frame: "pl.DataFrame | pl.LazyFrame | None" = field(default=None, repr=False, compare=False)
+    rejects_frame: "pl.DataFrame | None" = field(default=None, repr=False, compare=False)
 
 
 class NeedsReviewError(VarmatchError):

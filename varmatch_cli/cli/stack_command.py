@@ -12,7 +12,8 @@ from varmatch_cli.cli.stack_view import stacked_view
 from varmatch_cli.options import ReadOptions
 
 NEEDS_A_LOOK = 3  # the exit status
-SCHEMA = "Columns"
+SCHEMA = "Columns"  # a panel of the help
+PYTHON_ONLY = ("mapping", "frame", "rejects_frame")  # of the result's fields
 
 commands = Typer()
 
@@ -59,6 +60,10 @@ def stack(
         str | None,
         Option(metavar="FILE", help="Write the mapping, or extend it.", rich_help_panel=SCHEMA),
     ] = None,
+    clean: Annotated[
+        bool,
+        Option("--clean", help="Give each column one type and spelling.", rich_help_panel=SCHEMA),
+    ] = False,
     skip_unreadable: Annotated[
         bool,
         Option(
@@ -96,6 +101,7 @@ def stack(
             target=target,
             mapping=mapping,
             save=save,
+            clean=clean,
             dry_run=dry_run,
             strict=strict,
             skip_unreadable=skip_unreadable,
@@ -114,7 +120,5 @@ def stack(
 
 
 def _show(stacked: api.Stacked, form: Format) -> None:
-    printable = {
-        key: value for key, value in vars(stacked).items() if key not in ("mapping", "frame")
-    }
+    printable = {key: value for key, value in vars(stacked).items() if key not in PYTHON_ONLY}
     show(printable, lambda _: stacked_view(stacked), form)

@@ -42,13 +42,17 @@ def _parts(result: Stacked) -> Parts:
         yield f"Wrote no table. It would have {size}, from {origin}."
     else:
         yield f"Wrote {size} to {result.output}, from {origin}."
+    if result.rejects:
+        cells = _counted(sum(result.rejected.values()), "rejected cell")
+        yield f"Wrote {cells} to {result.rejects}."
 
 
 def _columns(result: Stacked) -> Grid:
     is_typed = any(column.type for column in result.fillings)
     rows = []
     for column in result.fillings:
-        kind = [column.type] if is_typed else []
+        measured = f"{column.type} ({column.unit})" if column.unit else column.type
+        kind = [measured] if is_typed else []
         rows.append([column.name, *kind, column.files, _listed(column.other_names)])
     return Grid(["column", *(["type"] if is_typed else []), "tables", "also named"], rows)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from varmatch_cli.results import Concern, Skipped
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.plan import StackPlan, Verdict
+from varmatch_cli.stacking.rows import StackedRows
 
 EXAMPLE_LENGTH = 80
 _DIFFERENCES = {
@@ -14,8 +15,8 @@ _DIFFERENCES = {
 }
 
 
-def list_concerns(plan: StackPlan, skipped: list[Skipped]) -> list[Concern]:
-    """Missing data comes first, then doubtful merges, and last what was only kept apart."""
+def list_concerns(plan: StackPlan, skipped: list[Skipped], rows: StackedRows) -> list[Concern]:
+    """Missing data comes first, then doubtful cells and merges, then near misses."""
     concerns = [Concern("unreadable", f"skipped {each.path}: {each.cause}") for each in skipped]
     layouts = {layout.key: layout for layout in plan.layouts}
     for key in plan.unseen:
@@ -31,6 +32,15 @@ def list_concerns(plan: StackPlan, skipped: list[Skipped]) -> list[Concern]:
     placements = sorted(
         _Placements(plan).doubted(), key=lambda each: (each.topic == "apart", each.probability)
     )
+    if rows.rejected:
+        counts = ", ".join(f"{cells:,} of {name}" for name, cells in rows.rejected.items())
+        concerns.append(Concern("rejected", f"cells that could not be cleaned: {counts}"))
+    concerns += [
+        Concern(
+            doubt.topic, f'"{doubt.column}": {doubt.message}', doubt.layout, output=doubt.column
+        )
+        for doubt in (*plan.cleaning_doubts, *rows.doubts)
+    ]
     return concerns + placements
 
 

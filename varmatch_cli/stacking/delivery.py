@@ -1,21 +1,27 @@
-"""Where a run's table and mapping go, and the checks that keep them off other files."""
+"""Where a run's table, rejects and mapping go, and the checks that keep them off other files."""
 
+import tempfile
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import polars as pl
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import PathName
 from varmatch_cli.results import NeedsReviewError, Stacked
 from varmatch_cli.stacking.instructions import Instructions
+from varmatch_cli.stacking.lazy import scanned
 from varmatch_cli.stacking.plan import StackPlan
 from varmatch_cli.stacking.rows import StackedRows
 from varmatch_cli.stacking.sources import Intake
 from varmatch_cli.stacking.summary import summarise
 from varmatch_cli.stacking.writers import check_format, keeps_types, write_table
 from varmatch_cli.support.files import atomic_write, check_output, same_file
+
+REJECTS_SUFFIX = ".rejects.csv"
 
 
 @dataclass(frozen=True)
@@ -27,14 +33,10 @@ class Delivery:
     lazy: bool
 
     def check(
-        self,
-        tables: Sequence[Path],
-        instructions: Instructions,
-        model: PathName | None,
-        force: bool,
+        self, tables: Sequence[Path], given: Instructions, model: PathName | None, force: bool
     ) -> None:
         """Refuse, before any work, an output that would replace an input or another output."""
-        inputs = [*tables, *instructions.files]
+        inputs = [*tables, *given.files]
         if any(path and path.exists() for path in (self.output, self.save)):
             from varmatch_cli.model.loading import model_files
 
@@ -42,42 +44,53 @@ class Delivery:
                 inputs += model_files(model)
         if self.output:
             check_format(self.output)
-            check_output(self.output, inputs, force or self.dry_run)
-            inputs.append(self.output)
-        extendable = instructions.extendable
-        if self.save and not (extendable and same_file(self.save, extendable)):
+            rejects = [self.output.with_suffix(REJECTS_SUFFIX)] if given.may_reject else []
+            for path in (self.output, *rejects):
+                check_output(path, inputs, force or self.dry_run)
+                inputs.append(path)
+        if self.save and not (given.extendable and same_file(self.save, given.extendable)):
             check_output(self.save, inputs, force)
 
     def deliver(self, plan: StackPlan, intake: Intake) -> Stacked:
+        rows = StackedRows(plan, self.output is None or keeps_types(self.output))
         try:
-            result = self._table(plan, intake)
+            if self.dry_run:
+                deque(rows.frames(), maxlen=0)  # to count the rows, and to meet their faults
+                result = self._accepted(plan, intake, rows)
+            elif self.output:
+                result = self._to_file(self.output, plan, intake, rows)
+            else:
+                result = self._to_frame(plan, intake, rows)
         except NeedsReviewError:
             self._save(plan)  # it is what the reviewer edits
             raise
         self._save(plan)
         return result
 
-    def _table(self, plan: StackPlan, intake: Intake) -> Stacked:
-        rows = StackedRows(plan, self.output is None or keeps_types(self.output))
+    def _to_file(self, output: Path, plan: StackPlan, intake: Intake, rows: StackedRows) -> Stacked:
+        rejects = output.with_suffix(REJECTS_SUFFIX) if plan.mapping.may_reject else None
+        with ExitStack() as pending:
+            table = pending.enter_context(atomic_write(output))
+            listing = rejects and pending.enter_context(atomic_write(rejects))
+            write_table(table, rows.schema, rows.frames(listing))
+            result = replace(self._accepted(plan, intake, rows), output=str(output))
+        if rejects and not rows.rejected:
+            rejects.unlink()  # so that none of an earlier run stays beside the new table
+        return replace(result, rejects=str(rejects)) if rows.rejected else result
 
-        def accepted() -> Stacked:
-            result = summarise(plan, intake, rows.counts)
-            if self.strict and result.concerns:
-                raise NeedsReviewError(result)
-            return result
+    def _to_frame(self, plan: StackPlan, intake: Intake, rows: StackedRows) -> Stacked:
+        with tempfile.TemporaryDirectory() as folder:
+            listing = Path(folder, "rejects.csv")
+            frames = deque(rows.frames(listing), maxlen=0 if self.lazy else None)
+            rejects = pl.read_csv(listing, infer_schema=False) if rows.rejected else None
+        frame = scanned(rows) if self.lazy else pl.concat([rows.schema.to_frame(), *frames])
+        return replace(self._accepted(plan, intake, rows), frame=frame, rejects_frame=rejects)
 
-        if self.dry_run or (self.lazy and not self.output):
-            deque(rows.frames(), maxlen=0)  # to count the rows, and to meet their faults
-            if self.dry_run:
-                return accepted()
-        if self.output:
-            with atomic_write(self.output) as temporary:
-                write_table(temporary, rows.schema, rows.frames())
-                return replace(accepted(), output=str(self.output))
-        from varmatch_cli.stacking.in_memory import collected, scanned
-
-        frame = scanned(rows) if self.lazy else collected(rows)
-        return replace(accepted(), frame=frame)
+    def _accepted(self, plan: StackPlan, intake: Intake, rows: StackedRows) -> Stacked:
+        result = summarise(plan, intake, rows)
+        if self.strict and result.concerns:
+            raise NeedsReviewError(result)
+        return result
 
     def _save(self, plan: StackPlan) -> None:
         if self.save:

@@ -23,26 +23,36 @@ class Instructions:
     mapping: Mapping  # empty unless one of format 2 was given
     pairs: list[PairMapping]
     target: Target | None
+    clean: bool
     files: list[Path]  # those that all this came from
     extendable: Path | None  # the mapping's own file, which saving may replace
 
     @classmethod
-    def read(cls, mapping: MappingSource | None, target: TargetSource | None) -> "Instructions":
-        schema = None if target is None else read_target(target)
-        files = [Path(target)] if isinstance(target, str | PathLike) else []
-        if isinstance(mapping, Mapping):  # the caller may have edited it since it was checked
+    def read(
+        cls, mapping: MappingSource | None, target: TargetSource | None, clean: bool
+    ) -> "Instructions":
+        if isinstance(mapping, Mapping):
+            paths = []
+            # The caller may have edited it since it was checked.
             stored = mapping.model_dump(mode="json", by_alias=True, warnings=False)
-            return cls(validated(Mapping, stored, "the mapping"), [], schema, files, None)
-        paths = (
-            [Path(mapping)] if isinstance(mapping, str | PathLike) else [*map(Path, mapping or ())]
+            loaded: list[Mapping | PairMapping] = [validated(Mapping, stored, "the mapping")]
+        else:
+            names = [mapping] if isinstance(mapping, str | PathLike) else mapping or []
+            paths = [Path(name) for name in names]
+            loaded = [load_any_mapping(path) for path in paths]
+        whole = [each for each in loaded if isinstance(each, Mapping)]
+        if whole and len(loaded) > 1:
+            raise VarmatchError("a mapping from stack covers a whole job, so give no other with it")
+        return cls(
+            mapping=whole[0] if whole else Mapping(),
+            pairs=[each for each in loaded if isinstance(each, PairMapping)],
+            target=None if target is None else read_target(target),
+            clean=clean,
+            files=[*paths, Path(target)] if isinstance(target, str | PathLike) else paths,
+            extendable=paths[0] if whole and paths else None,
         )
-        pairs = []
-        for path in paths:
-            loaded = load_any_mapping(path)
-            if isinstance(loaded, PairMapping):
-                pairs.append(loaded)
-            elif len(paths) > 1:
-                raise VarmatchError(f"{path}: maps a whole job, so give no other mapping with it")
-            else:
-                return cls(loaded, [], schema, [*files, path], path)
-        return cls(Mapping(), pairs, schema, files + paths, None)
+
+    @property
+    def may_reject(self) -> bool:
+        mapping = self.target.imposed_on(self.mapping) if self.target else self.mapping
+        return self.clean or mapping.may_reject

@@ -44,7 +44,7 @@ class Layout:
         rows_each = -(-self.sample_rows // len(self.opened))
         drawn: dict[str, list[Row]] = {}
         for table in sorted(self.tables, key=lambda table: table.label):
-            sample = _arranged(table.sample(rows_each), self.header)
+            sample = arranged(table.sample(rows_each), self.header)
             drawn.setdefault(table.label, []).extend(sample.rows)
         return drawn
 
@@ -55,7 +55,7 @@ class Layout:
 
     def sample_under(self, names: list[str]) -> Sample:
         """The sample, as one of its files spells and orders the header."""
-        return _arranged(self.sample, names)
+        return arranged(self.sample, names)
 
     def examples(self, name: str) -> list[str]:
         return self.sample.distinct(self.header.index(name), EXAMPLES)
@@ -120,7 +120,8 @@ def new_layouts(groups: Sequence[list[Opened]], taken: Collection[str]) -> list[
     return layouts
 
 
-def _arranged(sample: Sample, header: list[str]) -> Sample:
+def arranged(sample: Sample, header: list[str]) -> Sample:
+    """The sample in the order and spelling of another header of its layout."""
     positions = positions_in(sample.names, header)
     if positions == sorted(positions):
         return Sample(header, sample.rows)

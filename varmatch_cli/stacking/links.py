@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from varmatch_cli.lexicon.vocabulary import informative_name
+from varmatch_cli.matching.columns import Columns
 from varmatch_cli.matching.comparison import Matcher
-from varmatch_cli.matching.evidence import Columns
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.stacking.agreement import contradicts_positions, differences
 from varmatch_cli.stacking.headers import namesake_keys

@@ -90,11 +90,30 @@ class Mapping(BaseModel):
         with atomic_write(Path(path)) as temporary:
             temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
 
-    def stored(self, folder: Path) -> dict[str, Any]:
-        """What the JSON of a file in this folder holds."""
-        moved = self._with_files(lambda file: Path(os.path.relpath(file, folder)).as_posix())
-        stored = moved.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    def stored(self, folder: Path | None) -> dict[str, Any]:
+        """What the JSON of a file in this folder holds. Without one, its paths are absolute."""
+
+        def located(file: str) -> str:
+            return Path(
+                os.path.relpath(file, folder) if folder else os.path.abspath(file)
+            ).as_posix()
+
+        stored = self._with_files(located).model_dump(
+            mode="json", by_alias=True, exclude_defaults=True
+        )
         return {"version": self.version} | stored
+
+    @property
+    def may_reject(self) -> bool:
+        """Whether it can find fault with a cell."""
+        recipes = (recipe for column in self.columns for recipe in column.recipes.values())
+        has_rules = any(column.type or column.has_constraints for column in self.columns)
+        return has_rules or any(not (each.is_plain or each.conversion) for each in recipes)
+
+    @property
+    def rewrites_cells(self) -> bool:
+        recipes = (recipe for column in self.columns for recipe in column.recipes.values())
+        return self.may_reject or any(recipe.conversion for recipe in recipes)
 
     def recipes_of(self, layout: str) -> dict[str, Recipe]:
         """The output columns that a layout fills, in order, and how."""

@@ -28,6 +28,19 @@ class Planner:
     device: Device
 
     def plan(self, intake: Intake) -> StackPlan:
+        plan = self._placed(intake)
+        saved = self.instructions.mapping
+        is_typed = any(column.type for column in plan.mapping.columns)
+        has_new_layouts = any(layout.key not in saved.layouts for layout in plan.layouts)
+        if not (has_new_layouts or self.instructions.clean):
+            return plan
+        from varmatch_cli.stacking.clean_plan import with_cleaning, with_cleaning_hint
+
+        if self.instructions.clean or is_typed:
+            return with_cleaning(plan, settled=saved.layouts.keys())
+        return with_cleaning_hint(plan)
+
+    def _placed(self, intake: Intake) -> StackPlan:
         target = self.instructions.target
         if self.instructions.pairs:
             opened = intake.opened

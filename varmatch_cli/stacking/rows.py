@@ -1,64 +1,86 @@
 """The rows of the stacked table. They follow the mapping, and nothing else."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from varmatch_cli.cleaning.conversions import converter
-from varmatch_cli.errors import VarmatchError
+from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.stacking.headers import positions_in
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.plan import StackPlan
 from varmatch_cli.support.progress import track
 from varmatch_cli.tables.table import Table, column_key, shared_type
 
+if TYPE_CHECKING:
+    from varmatch_cli.cleaning.cleaner import Cleaner
+
+Filled = tuple[int, dict[str, pl.Series]]  # some rows: how many, and the output columns they fill
+
 
 class StackedRows:
+    """`counts`, `rejected` and `doubts` are those of the last pass over `frames`."""
+
     def __init__(self, plan: StackPlan, keeps_types: bool) -> None:
         self._plan = plan
+        self._keeps_types = keeps_types
         self._recipes = {each.key: plan.mapping.recipes_of(each.key) for each in plan.layouts}
         self._keys = [_column_keys(table, layout) for table, layout in plan.tables]
-        types = self._shared_types() if keeps_types else {}
-        names = [*(column.name for column in plan.mapping.columns), plan.source_column]
+        cleaner = self._cleaner(None)
+        self._cleaned_types = cleaner.dtypes if cleaner else {}
+        types = (self._shared_types() if keeps_types else {}) | self._cleaned_types
+        self._source = plan.source_column
+        names = [*(column.name for column in plan.mapping.columns), self._source]
         self.schema = pl.Schema({name: types.get(name, pl.String()) for name in names})
-        self.counts = [0] * len(plan.tables)  # of each table's rows, once they have been read
+        self.counts: list[int] = []  # of each table's rows
+        self.rejected: dict[str, int] = {}  # cells, by output column
+        self.doubts: list[CleaningDoubt] = []
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def frames(self, rejects: Path | None = None) -> Iterator[pl.DataFrame]:
         """Bounded frames with the output's names and types, null where a layout lacks a column."""
+        cleaner = self._cleaner(rejects)
+        counts = []
         for number in track(range(len(self._plan.tables)), "Stacking"):
-            table, layout = self._plan.tables[number]
+            table, _ = self._plan.tables[number]
             label = pl.Series([table.label.encode(errors="backslashreplace").decode()])
-            self.counts[number] = 0
-            for height, filled in self._filled(table, layout, self._keys[number]):
-                filled[self._plan.source_column] = label.new_from_index(0, height)
-                self.counts[number] += height
+            counts.append(0)
+            for height, filled in self._filled(number, cleaner):
+                filled[self._source] = label.new_from_index(0, height)
+                counts[-1] += height
                 yield self._completed(filled, height)
+        self.counts = counts
+        if cleaner:
+            self.rejected = dict(cleaner.rejected)
+            self.doubts = cleaner.doubts
 
-    def _filled(
-        self, table: Table, layout: Layout, keys: dict[str, str]
-    ) -> Iterator[tuple[int, dict[str, pl.Series]]]:
-        """For each frame of the table: its height, and the output columns that it fills."""
-        recipes = self._recipes[layout.key]
-        inputs = {output: keys[recipe.columns[0]] for output, recipe in recipes.items()}
-        seen = 0
-        for frame in table.frames({key: self.schema[output] for output, key in inputs.items()}):
-            filled = {output: frame.get_column(key) for output, key in inputs.items()}
-            for output, recipe in recipes.items():
-                if recipe.conversion:
-                    convert = converter(recipe.conversion["kind"], recipe.conversion)
-                    cells = []
-                    for row, cell in enumerate(filled[output], seen + 1):
-                        try:
-                            cells.append(cell and convert(cell))
-                        except ValueError as error:
-                            raise VarmatchError(
-                                f'{table.label}, data row {row}, column "{recipe.columns[0]}": '
-                                f'cannot convert "{cell[:80]}": {error}'
-                            ) from error
-                    filled[output] = pl.Series(cells, dtype=pl.String)
-            seen += frame.height
-            yield frame.height, filled
+    def _cleaner(self, rejects: Path | None) -> "Cleaner | None":
+        if not self._plan.mapping.rewrites_cells:
+            return None
+        from varmatch_cli.cleaning.cleaner import Cleaner
+
+        return Cleaner(self._plan.mapping.columns, typed=self._keeps_types, rejects=rejects)
+
+    def _filled(self, number: int, cleaner: "Cleaner | None") -> Iterator[Filled]:
+        table, layout = self._plan.tables[number]
+        keys, recipes = self._keys[number], self._recipes[layout.key]
+        passed = {
+            output: keys[recipe.columns[0]]
+            for output, recipe in recipes.items()
+            if output not in self._cleaned_types
+        }
+        types = {key: self.schema[output] for output, key in passed.items()}
+        if cleaner is None or not recipes:
+            for frame in table.frames(types):
+                yield frame.height, {name: frame.get_column(key) for name, key in passed.items()}
+            return
+        named = (
+            pl.DataFrame({name: frame.get_column(key) for name, key in keys.items()})
+            for frame in table.frames(dict.fromkeys(keys.values(), pl.String()) | types)
+        )
+        for frame in cleaner.clean(layout.key, table.label, named):
+            yield frame.height, frame.to_dict()
 
     def _completed(self, filled: dict[str, pl.Series], height: int) -> pl.DataFrame:
         gaps: dict[pl.DataType, pl.Series] = {}
@@ -71,17 +93,20 @@ class StackedRows:
 
     def _shared_types(self) -> dict[str, pl.DataType]:
         """The type of each output column whose cells pass untouched, where its inputs agree."""
-        inputs: dict[str, list[tuple[Table, str]]] = {}
-        rewritten = set()
+        as_text = set(self._cleaned_types)
         for recipes in self._recipes.values():
+            # A column is read once, so one that goes to two places goes as text.
             uses = Counter(name for recipe in recipes.values() for name in recipe.columns)
-            for output, recipe in recipes.items():
-                if not recipe.is_plain or uses[recipe.columns[0]] > 1:
-                    rewritten.add(output)
+            as_text |= {
+                output
+                for output, recipe in recipes.items()
+                if any(uses[name] > 1 for name in recipe.columns)
+            }
+        inputs = defaultdict(list)
         for (table, layout), keys in zip(self._plan.tables, self._keys, strict=True):
             for output, recipe in self._recipes[layout.key].items():
-                if output not in rewritten:
-                    inputs.setdefault(output, []).append((table, keys[recipe.columns[0]]))
+                if output not in as_text:
+                    inputs[output].append((table, keys[recipe.columns[0]]))
         return {output: shared_type(columns) for output, columns in inputs.items()}
 
 

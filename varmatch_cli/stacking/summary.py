@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from varmatch_cli.cleaning.rules import Recipe
 from varmatch_cli.results import (
     Match,
     PlacedColumn,
@@ -14,23 +15,26 @@ from varmatch_cli.stacking.concerns import list_concerns
 from varmatch_cli.stacking.headers import positions_in
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.plan import StackPlan
+from varmatch_cli.stacking.rows import StackedRows
 from varmatch_cli.stacking.sources import Intake
 
 
-def summarise(plan: StackPlan, intake: Intake, counts: Sequence[int]) -> Stacked:
-    """`counts` holds the rows of each of the plan's tables."""
+def summarise(plan: StackPlan, intake: Intake, rows: StackedRows) -> Stacked:
+    """Call it once the rows have been read."""
     outputs = {layout.key: plan.mapping.outputs_of(layout.key) for layout in plan.layouts}
     return Stacked(
         output=None,
         columns=[*(column.name for column in plan.mapping.columns), plan.source_column],
         source_column=plan.source_column,
-        sources=_sources(plan, outputs, counts),
+        sources=_sources(plan, outputs, rows.counts),
         fillings=_fillings(plan),
         layouts=[_layout(plan, layout, outputs[layout.key]) for layout in plan.layouts],
-        concerns=list_concerns(plan, intake.skipped),
+        concerns=list_concerns(plan, intake.skipped, rows),
         skipped=intake.skipped,
         without_rows=intake.without_rows,
         would_gain=plan.would_gain,
+        rejected=rows.rejected,
+        rejects=None,
         mapping=plan.mapping,
     )
 
@@ -39,6 +43,10 @@ def _sources(
     plan: StackPlan, outputs: dict[str, dict[str, str]], counts: Sequence[int]
 ) -> list[StackedSource]:
     recipes = {layout.key: plan.mapping.recipes_of(layout.key) for layout in plan.layouts}
+    converted = {
+        key: {output for output, recipe in filled.items() if not recipe.is_plain}
+        for key, filled in recipes.items()
+    }
     brought: set[str] = set()  # the output columns of the tables so far
     sources = []
     for (table, layout), rows in zip(plan.tables, counts, strict=True):
@@ -60,7 +68,7 @@ def _sources(
                 source.merged.append(Match(output, name, verdict.probability))
             else:
                 source.kept_apart[name] = output
-            if not recipes[layout.key][output].is_plain:
+            if output in converted[layout.key]:
                 source.converted.append(name)
         brought.update(recipes[layout.key])
         sources.append(source)
@@ -73,11 +81,17 @@ def _fillings(plan: StackPlan) -> list[StackedColumn]:
     fillings = []
     for column in plan.mapping.columns:
         present = {key: recipe for key, recipe in column.recipes.items() if key in files}
-        names = (" + ".join(recipe.columns) for key, recipe in present.items() if key in named)
+        names = (_origin(recipe) for key, recipe in present.items() if key in named)
         other_names = [name for name in dict.fromkeys(names) if name and name != column.name]
         filled = sum(files[key] for key in present)
-        fillings.append(StackedColumn(column.name, other_names, filled, column.type))
+        unit = column.unit or column.currency
+        fillings.append(StackedColumn(column.name, other_names, filled, column.type, unit))
     return fillings
+
+
+def _origin(recipe: Recipe) -> str:
+    names = " + ".join(recipe.columns)
+    return f"{recipe.part.replace('_', ' ')} of {names}" if recipe.part else names
 
 
 def _layout(plan: StackPlan, layout: Layout, outputs: dict[str, str]) -> StackedLayout:

@@ -18,6 +18,7 @@ def stack(
     target: TargetSource | None = None,
     mapping: MappingSource | None = None,
     save: PathName | None = None,
+    clean: bool = False,
     dry_run: bool = False,
     strict: bool = False,
     lazy: bool = False,
@@ -41,6 +42,7 @@ def stack(
         mapping: A `Mapping` or its file, which the layouts that it knows follow exactly. Files
             from `align` are given one for all later tables, or one for each.
         save: Where to write the mapping. It may be the file that `mapping` names.
+        clean: Give each column one type and one spelling. A target with types implies it.
         dry_run: Read and decide everything, but make no table.
         strict: Make no table if anything needs a look.
         lazy: Make `frame` a LazyFrame, which reads the inputs again when it is collected.
@@ -61,7 +63,7 @@ def stack(
         NeedsReviewError: Under `strict`, if anything needs a look. It holds the result.
         VarmatchError: If an input cannot be used.
     """
-    instructions = Instructions.read(mapping, target)
+    instructions = Instructions.read(mapping, target, clean)
     delivery = Delivery(_path(output), _path(save), dry_run, strict, lazy)
     intake = Intake(skip_unreadable)
     options = options or ReadOptions()

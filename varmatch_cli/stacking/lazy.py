@@ -1,4 +1,4 @@
-"""The stacked table as a polars frame, for callers who give no output path."""
+"""The stacked table as a polars LazyFrame."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,6 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from varmatch_cli.stacking.rows import StackedRows
-
-
-def collected(rows: StackedRows) -> pl.DataFrame:
-    return pl.concat([pl.DataFrame(schema=rows.schema), *rows.frames()])
 
 
 def scanned(rows: StackedRows) -> pl.LazyFrame:
