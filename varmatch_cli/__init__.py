@@ -8,6 +8,7 @@ from varmatch_cli.options import ReadOptions
 from varmatch_cli.results import (
     Alignment,
     ColumnHits,
+    Compound,
     Concern,
     Conversion,
     Evaluation,
@@ -63,6 +64,7 @@ _MODULES = {
 __all__ = [
     "Alignment",
     "ColumnHits",
+    "Compound",
     "Concern",
     "Conversion",
     "Evaluation",

@@ -55,6 +55,18 @@ class Match(Pair):
 
 
 @dataclass(frozen=True)
+class Compound:
+    """One table has in one column what the other has in several."""
+
+    kind: str  # name, timestamp, amount, address or point
+    left: list[str]
+    right: list[str]
+
+    def spelled_out(self) -> str:
+        return " = ".join(" + ".join(side) for side in (self.left, self.right)) + f" ({self.kind})"
+
+
+@dataclass(frozen=True)
 class Alignment:
     matches: list[Match]
     unmatched_left: list[str]
@@ -63,6 +75,7 @@ class Alignment:
     left_examples: dict[str, list[str]]
     right_examples: dict[str, list[str]]
     maybe: list[Pair] = field(default_factory=list)  # less likely pairs, outside `matches`
+    compounds: list[Compound] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, str]:
         """Each matched right name and its left name."""
