@@ -31,11 +31,10 @@ def open_inputs(
     model_name: ModelName,
     device: Device,
 ) -> tuple[Model, list[Input]]:
-    with ThreadPoolExecutor(2) as background:
+    with ThreadPoolExecutor(1) as background:
         loading = background.submit(load_model, model_name, device)
         tables = read_all(sources, options)
-        later_samples = background.map(Table.sample, tables[1:])
-        samples = [tables[0].sample(), *later_samples]
+        samples = [table.sample() for table in tables]
         model = loading.result()
     inputs = zip(
         tables, samples, profile_tables(samples, model), map(path_of, sources), strict=True

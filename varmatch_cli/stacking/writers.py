@@ -1,7 +1,8 @@
 """Writing a stream of frames as CSV, Parquet or a workbook."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from queue import Full, Queue
@@ -18,6 +19,7 @@ Writer = Callable[[Path, pl.Schema, Iterable[pl.DataFrame]], None]
 FRAMES_WAITING = 2
 ROW_GROUP_CHUNKS = 3  # readers like large row groups, but each is built in memory
 POLL_SECONDS = 0.1
+FLUSH_SECONDS = 0.2
 
 
 def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
@@ -27,8 +29,9 @@ def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -
     """
     write = _writer_for(path)
     waiting: Queue[pl.DataFrame | None] = Queue(FRAMES_WAITING)
-    with ThreadPoolExecutor(1) as background:
+    with ThreadPoolExecutor(2) as background:
         writing = background.submit(write, path, schema, _until_none(waiting))
+        flushing = background.submit(_flush_during, writing, path)
 
         def hand_over(frame: pl.DataFrame | None) -> bool:
             while not writing.done():
@@ -45,6 +48,7 @@ def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -
             writing.result()
         except POLARS_ERRORS as error:  # such as a full disk
             raise OSError(one_line(error)) from error
+        flushing.result()
 
 
 def check_format(output: Path) -> None:
@@ -65,6 +69,13 @@ def _writer_for(output: Path) -> Writer:
     if output.suffix.lower() not in writers:
         raise VarmatchError(f"{output}: the output's name must end in one of {', '.join(writers)}")
     return writers[output.suffix.lower()]
+
+
+def _flush_during(writing: Future[None], path: Path) -> None:
+    """A finished output is forced to disk. Starting early spares most of that wait."""
+    while not wait([writing], FLUSH_SECONDS).done:
+        with suppress(FileNotFoundError, PermissionError), path.open("rb+") as file:
+            os.fsync(file.fileno())
 
 
 def _until_none(waiting: Queue[pl.DataFrame | None]) -> Iterator[pl.DataFrame]:

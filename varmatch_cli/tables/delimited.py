@@ -1,7 +1,9 @@
 """CSV and its relatives. The head of the file says how to read it, and polars reads the rest."""
 
 import codecs
+import csv
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -30,7 +32,8 @@ from varmatch_cli.tables.header import (
     repeatable_options,
     used_positions,
 )
-from varmatch_cli.tables.records import NumberedRow, RegularBlock, cut_records
+from varmatch_cli.tables.probing import PROBED_BYTES, TOLERANCE, draw_lines
+from varmatch_cli.tables.records import Block, NumberedRow, RegularBlock, cut_records
 from varmatch_cli.tables.table import (
     CHUNK_CELLS,
     POLARS_ERRORS,
@@ -73,6 +76,7 @@ def read_delimited(text: TextFile, options: ReadOptions, may_be_spaced: bool) ->
         remarks=remarks,
         options=repeatable_options(options, heading, remarks),
         first_row=heading.first_row,
+        draw=reader.draw,
     )
 
 
@@ -127,6 +131,15 @@ def _take_head(rows: Iterator[NumberedRow], header_line: int) -> list[NumberedRo
     return head
 
 
+def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Cut the next block on another core while this one is parsed."""
+    with ThreadPoolExecutor(1) as background:
+        coming = background.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = background.submit(next, blocks, None)
+            yield block
+
+
 @dataclass(frozen=True)
 class _BodyReader:
     text: TextFile
@@ -137,7 +150,8 @@ class _BodyReader:
 
     def chunks(self) -> Iterator[Chunk]:
         rules = RowRules(self.heading, len(self.columns.positions), self.remarks)
-        for block in cut_records(self.text, self.dialect, self.heading.data_line, self.remarks):
+        blocks = cut_records(self.text, self.dialect, self.heading.data_line, self.remarks)
+        for block in _one_ahead(blocks) if self.text.stored.size > BLOCK_BYTES else blocks:
             if isinstance(block, list):
                 yield from self.columns.chunks(rules.data_rows(block))
             elif self._is_all_data(block, rules):
@@ -146,6 +160,20 @@ class _BodyReader:
             else:
                 yield from self.columns.chunks(rules.data_rows(block.numbered_rows()))
         rules.finish()
+
+    def draw(self, count: int) -> list[Row] | None:
+        """A sample of a large file in which nearly every line is a row."""
+        path = self.text.plain_path
+        if path is None or self.text.stored.size < PROBED_BYTES:
+            return None
+        rules = RowRules(self.heading, len(self.columns.positions), Remarks())
+        rows: list[Row] = []
+        for line in draw_lines(path, self.heading.data_line, count) or ():
+            with suppress(csv.Error, UnicodeError):
+                [row] = self.dialect.reader([line.decode(self.text.encoding)])
+                if len(row) == self.dialect.width and rules.is_data(row, is_last=False):
+                    rows.append(row)
+        return self.columns.fitted(rows) if len(rows) >= (1 - TOLERANCE) * count else None
 
     @property
     def _parsed_width(self) -> int:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.tables.parquet import PARQUET_START
 from varmatch_cli.tables.storage import UNPACKING_ERRORS, ZIP_START, Stored, archived_files
 
 Format = Literal["delimited", "parquet", "excel", "json", "arff"]
@@ -21,6 +20,7 @@ FORMATS: dict[str, Format] = {
 }
 PEEKED_BYTES = 512
 
+_PARQUET_START = b"PAR1"
 _XLS_START = b"\xd0\xcf\x11\xe0"
 _COMPRESSED = re.compile(r"\.(gz|zst|zip)$")
 _RECORDS_START = re.compile(rb'[\s\xef\xbb\xbf]*(\[\s*)?{\s*"')
@@ -47,7 +47,7 @@ def find_format(stored: Stored, suffix: str) -> Format:
     """Binary formats are known by their first bytes, whatever they are called."""
     named = FORMATS.get(suffix)
     start = _peek(stored)
-    if start.startswith(PARQUET_START) and named != "delimited":
+    if start.startswith(_PARQUET_START) and named != "delimited":
         return "parquet"
     if start.startswith((ZIP_START, _XLS_START)):
         return "excel"

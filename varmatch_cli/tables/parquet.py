@@ -10,8 +10,6 @@ from varmatch_cli.tables.frames import read_lazy
 from varmatch_cli.tables.storage import Stored
 from varmatch_cli.tables.table import POLARS_ERRORS, Table
 
-PARQUET_START = b"PAR1"
-
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _OFFSET = re.compile(r"[-+]\d\d:?\d\d")
 
@@ -20,9 +18,7 @@ os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
 
 def read_parquet(stored: Stored) -> Table:
-    with stored.open() as file:
-        is_plain = file.read(len(PARQUET_START)) == PARQUET_START
-    source = stored.path if stored.path and is_plain else stored.contents()
+    source = stored.contents() if stored.is_packed() or not stored.path else stored.path
     try:
         scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
         columns = {

@@ -74,9 +74,10 @@ class RegularBlock:
         return np.concatenate(found)
 
 
-def cut_records(
-    text: TextFile, dialect: Dialect, line: int, remarks: Remarks
-) -> Iterator[RegularBlock | list[NumberedRow]]:
+Block = RegularBlock | list[NumberedRow]
+
+
+def cut_records(text: TextFile, dialect: Dialect, line: int, remarks: Remarks) -> Iterator[Block]:
     """The records from a line on, a block at a time."""
     open_record = b""
     for block in text.blocks(line):

@@ -130,4 +130,6 @@ def _widened(table: Table, width: int) -> Table:
             yield Chunk(chunk.size, partial(rows, chunk), partial(frame, chunk))
 
     dtypes = table.dtypes and [*table.dtypes, *[pl.Null()] * (width - own)]
-    return replace(table, names=distinct_names([""] * width), chunks=chunks, dtypes=dtypes)
+    return replace(
+        table, names=distinct_names([""] * width), chunks=chunks, dtypes=dtypes, draw=None
+    )

@@ -62,6 +62,10 @@ class Stored:
                 f"{self.label}: unpacks to over {MAX_EXPANSION} times its size, which is the limit"
             )
 
+    def is_packed(self) -> bool:
+        with self.open() as file:
+            return file.read(len(ZIP_START)).startswith((GZIP_START, ZSTD_START, ZIP_START))
+
     @contextmanager
     def unpacked(self) -> Iterator[IO[bytes]]:
         """The contents, out of gzip, Zstandard or a zip archive of one file."""

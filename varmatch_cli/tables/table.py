@@ -125,6 +125,7 @@ class Table:
     options: ReadOptions = ReadOptions()  # with which the file is read this way again
     sheet: str | None = None
     first_row: FirstRow | None = None  # None if the format names its columns
+    draw: Callable[[int], list[Row] | None] | None = None  # samples without a pass, if it can
 
     def __post_init__(self) -> None:
         check_width(self.label, len(self.names))
@@ -165,22 +166,26 @@ class Table:
         self.remarks.log_new_notes(self.label)
 
     def sample(self, most_rows: int = SAMPLE_ROWS) -> Sample:
-        """Keep the rows whose positions hash lowest: uniform, repeatable, and one pass."""
+        """A uniform draw of the rows, the same on every run, without those that are empty."""
         limit = min(most_rows, SAMPLE_CELLS // len(self.names))
+        with refusing_unreadable(self.label):
+            rows = (self.draw and self.draw(limit)) or self._draw_in_a_pass(limit)
+        self.remarks.log_new_notes(self.label)
+        return Sample(self.names, list(filter(any, rows)))
+
+    def _draw_in_a_pass(self, limit: int) -> list[Row]:
+        """Keep the rows whose positions hash lowest."""
         rows: list[Row | LaterRow] = []
         ranks = np.empty(0, np.uint64)
         seen = 0
-        with refusing_unreadable(self.label):
-            for chunk in self.chunks():
-                fresh_ranks = scramble(np.arange(seen, seen + chunk.size))
-                seen += chunk.size
-                ranks = np.concatenate([ranks, fresh_ranks])
-                kept = _lowest(ranks, limit)
-                fresh = chunk.rows(np.flatnonzero(kept[len(rows) :]).tolist())
-                rows = [*compress(rows, kept[: len(rows)].tolist()), *fresh]
-                ranks = ranks[kept]
-        self.remarks.log_new_notes(self.label)
-        return Sample(self.names, list(filter(any, map(parsed_row, rows))))
+        for chunk in self.chunks():
+            ranks = np.concatenate([ranks, scramble(np.arange(seen, seen + chunk.size))])
+            seen += chunk.size
+            kept = _lowest(ranks, limit)
+            fresh = chunk.rows(np.flatnonzero(kept[len(rows) :]).tolist())
+            rows = [*compress(rows, kept[: len(rows)].tolist()), *fresh]
+            ranks = ranks[kept]
+        return list(map(parsed_row, rows))
 
 
 def parsed_row(row: Row | LaterRow) -> Row:

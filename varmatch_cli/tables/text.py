@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.tables.encoding import UTF_8, find_encoding
@@ -44,6 +45,12 @@ class TextFile:
     @property
     def notes(self) -> list[str]:
         return [] if self.encoding == UTF_8 else [f"read as {self.encoding}"]
+
+    @property
+    def plain_path(self) -> Path | None:
+        """The file, if its own bytes can be cut at line feeds."""
+        is_plain = "\n".encode(self.encoding) == b"\n" and not self.stored.is_packed()
+        return self.stored.path if is_plain else None
 
     def blocks(self, first_line: int = 1, max_line: int = MAX_LINE_BYTES) -> Iterator[bytes]:
         """The text from a line on, with its line ends as written.
