@@ -1,11 +1,12 @@
 import json
+import os
 import shutil
 from dataclasses import dataclass
 
 import pytest
-import torch
 from hypothesis import HealthCheck, settings
 
+from tests.release_0_1 import unpack
 from tests.tables import EXAMPLES
 from varmatch_cli.cli.main import run
 
@@ -18,7 +19,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-torch.set_num_threads(1)  # its threads crawl on a busy machine
+
+# Tests run side by side, where torch's and BLAS's threads crawl. Subprocesses inherit this. It is
+# not OMP_NUM_THREADS, which would also stop an index build from starting workers.
+os.environ.update(MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
 
 
 @dataclass
@@ -65,3 +69,9 @@ def cli(capsys):
 @pytest.fixture
 def examples(tmp_path):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+
+
+@pytest.fixture(scope="session")
+def release_0_1(tmp_path_factory):
+    """A folder with what that release stored. Copy it before changing anything."""
+    return unpack(tmp_path_factory.mktemp("release"))
