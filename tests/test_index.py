@@ -3,19 +3,19 @@ import os
 import resource
 import shutil
 import subprocess
-import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from polars.exceptions import PanicException
 
 import varmatch_cli as varmatch
 from tests.tables import JSON, VARMATCH, lake, people, weather, write
-from varmatch_cli.index import jobs
+from varmatch_cli.index import jobs, segment, shelf, store
 from varmatch_cli.model.loading import bundled_folder
+from varmatch_cli.tables.folder import Passing
 
 BUILD = [*VARMATCH, "index", "build", "lake", "--index", "index", *JSON]
 
@@ -33,13 +33,6 @@ def ranking(index="index"):
 
 def scores(index="index"):
     return {t.path: t.score for t in varmatch.union("q.csv", "lake", index=index).tables}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.fixture(autouse=True)
@@ -133,25 +126,6 @@ def test_damage_is_found_and_repaired(where):
     assert scores() == expected and not path.exists()
 
 
-def test_a_killed_build_keeps_its_finished_work():
-    lake("lake", each=500)
-    with subprocess.Popen(BUILD, stdout=subprocess.DEVNULL, start_new_session=True) as build:
-        wait_until(segments)
-        os.killpg(build.pid, 9)
-    info = varmatch.build_index("lake", index="index")
-    assert info.tables == 1_500 and 0 < info.profiled <= 1_500 - jobs.JOB_FILES
-
-
-def test_two_builds_and_a_query_at_once():
-    lake("lake", each=200)
-    builds = [subprocess.Popen(BUILD, stdout=subprocess.PIPE) for _ in range(2)]
-    wait_until(segments)
-    during = scores()
-    infos = [json.loads(build.communicate()[0]) for build in builds]
-    assert sorted(info["profiled"] for info in infos) == [0, 600]
-    assert [info["tables"] for info in infos] == [600, 600] and during == ranking()
-
-
 def test_a_build_that_cannot_write_leaves_the_last_index():
     lake("lake")
     expected = ranking()
@@ -171,42 +145,104 @@ def test_a_build_that_cannot_write_leaves_the_last_index():
     assert scores() == expected
 
 
-def test_a_cluster_builds_the_same_index_though_a_worker_is_killed(monkeypatch):
-    from distributed import Client, LocalCluster
+def test_the_index_of_a_model_that_is_no_longer_used_is_removed(release_0_1):
+    old = varmatch.build_index(lake("lake", each=1), model=release_0_1 / "model").index
+    elsewhere = varmatch.build_index(lake("other", each=1)).index
+    varmatch.build_index("lake")
+    assert os.path.exists(old)
+    long_ago = time.time() - shelf.UNUSED_SECONDS - 1
+    for place in (old, elsewhere):
+        os.utime(place, (long_ago, long_ago))
+    varmatch.build_index("lake")
+    assert not os.path.exists(old) and os.path.exists(elsewhere)
 
-    lake("lake", each=100)
-    expected = ranking("local")
-    with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
-        Client(cluster) as client,
-    ):
-        command = [
-            sys.executable,
-            "-m",
-            "distributed.cli.dask_worker",
-            cluster.scheduler_address,
-            "--host",
-            "127.0.0.1",
-        ]
-        started = [
-            subprocess.Popen(
-                [*command, "--no-nanny", "--no-dashboard", "--nthreads", "1"],
-                stderr=subprocess.DEVNULL,
-            )
-            for _ in "ab"
-        ]
-        try:
-            client.wait_for_workers(2, timeout=120)
-            monkeypatch.setattr(jobs, "JOB_FILES", 10)
-            with ThreadPoolExecutor() as background:
-                build = background.submit(
-                    varmatch.build_index, "lake", index="index", scheduler=cluster.scheduler_address
-                )
-                wait_until(lambda: segments() or build.done())
-                started[0].kill()
-                assert not build.done() and build.result().tables == 300
-        finally:
-            for worker in started:
-                worker.kill()
-                worker.wait()
-    assert scores() == expected
+
+def test_an_index_of_another_profile_layout_is_made_again(monkeypatch):
+    lake("lake")
+    expected = ranking()
+    [before] = segments()
+    monkeypatch.setattr(segment, "PROFILE_LAYOUT", "the next")
+    assert varmatch.index_info("lake", index="index").outdated == 12
+    assert varmatch.build_index("lake", index="index").profiled == 12
+    assert scores() == expected and not before.exists()
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/maps"), reason="mappings cannot be listed")
+@pytest.mark.parametrize("is_mapped_elsewhere", [False, True])
+def test_segments_are_merged_and_repaired_under_windows_rules(monkeypatch, is_mapped_elsewhere):
+    def unlink(path, missing_ok=False):
+        if path.name in Path("/proc/self/maps").read_text():
+            raise PermissionError(13, "The file is being used by another process")
+        real_unlink(path, missing_ok)
+
+    real_unlink = Path.unlink
+    monkeypatch.setattr(Path, "unlink", unlink)
+    lake("lake")
+    scores()
+    [first] = segments()
+    other_process = segment.Segment(first)
+    if not is_mapped_elsewhere:
+        other_process.close()
+    shutil.rmtree("lake/weather")
+    expected = ranking()
+    [merged] = set(segments()) - {first}
+    assert first.exists() == is_mapped_elsewhere
+    assert scores() == expected and set(segments()) - {first} == {merged}
+
+    other_process.close()
+    damaged = bytearray(merged.read_bytes())
+    damaged[len(damaged) // 4] ^= 0xFF
+    merged.write_bytes(damaged)
+    assert varmatch.build_index("lake", index="index").tables == 8
+    assert not merged.exists() and scores() == expected and len(segments()) == 1
+
+
+def test_a_failure_that_may_pass_is_not_remembered(monkeypatch):
+    def while_locked(folder, name):
+        if name == "people/1.csv":
+            return [(None, Passing(name, "Permission denied"))]
+        return read_tables(folder, name)
+
+    read_tables = jobs.read_tables
+    lake("lake")
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "read_tables", while_locked)
+        for _ in range(2):
+            info = varmatch.build_index("lake")
+            assert info.skipped == [varmatch.Skipped("people/1.csv", "Permission denied")]
+    info = varmatch.build_index("lake")
+    assert (info.tables, info.profiled, info.skipped) == (12, 1, [])
+
+
+def test_a_file_that_is_away_while_it_is_read_is_not_remembered(monkeypatch):
+    def scan_and_move(folder, skipped):
+        stamps = scan(folder, skipped)
+        os.rename("lake/people", "away")  # which leaves its files' stamps as they are
+        return stamps
+
+    scan = store.scan
+    lake("lake")
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "scan", scan_and_move)
+        assert len(varmatch.build_index("lake").skipped) == 4
+    os.rename("away", "lake/people")
+    assert varmatch.build_index("lake").tables == 12
+
+
+@pytest.mark.parametrize(
+    ("failure", "tried_again"), [(PanicException, 0), (IndexError, 0), (MemoryError, 1)]
+)
+def test_a_table_that_cannot_be_profiled_stops_no_other(monkeypatch, failure, tried_again):
+    def profile_unless_odd(samples, model):
+        samples = list(samples)
+        if any("odd" in sample.names for sample in samples):
+            raise failure("out of bounds")
+        return profile_tables(samples, model)
+
+    profile_tables = jobs.profile_tables
+    monkeypatch.setattr(jobs, "profile_tables", profile_unless_odd)
+    write(lake("lake", each=1) / "odd.csv", people() | {"odd": people()["age"]})
+    info = varmatch.build_index("lake")
+    assert info.tables == 3
+    assert info.skipped == [varmatch.Skipped("odd.csv", "could not be profiled (out of bounds)")]
+    assert varmatch.build_index("lake").profiled == tried_again

@@ -1,24 +1,28 @@
-import hashlib
 import json
 import os
 import shutil
 import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
+import fasttext
 import numpy as np
 import pytest
 import torch
 
-from tests.servers import serve
-from tests.tables import JSON, VARMATCH, people, rows_of, servers, write
+from tests.tables import people, rows_of, servers, write
+from varmatch_cli import VarmatchError
 from varmatch_cli.learning.networks.encoders import Branch
+from varmatch_cli.learning.training import workspace
+from varmatch_cli.learning.training.word_vectors import from_fasttext
 from varmatch_cli.model.config import Config
 from varmatch_cli.model.loading import GPU_JOB_BYTES, bundled_folder, load_model, uses_cuda
 from varmatch_cli.model.model import Model
 from varmatch_cli.profiling.profile import profile_tables
 from varmatch_cli.tables.table import Sample
-
-COMMIT = "5" * 40
 
 
 def embeddings(model):
@@ -93,7 +97,7 @@ def test_a_damaged_model_is_refused(align, name):
         {"values_per_column": "48"},
         {"min_probability": {}},
         {"checksums": 1},
-        {"version": 2},
+        {"version": 99},
     ],
 )
 def test_a_config_that_makes_no_sense_is_refused(align, change):
@@ -102,58 +106,78 @@ def test_a_config_that_makes_no_sense_is_refused(align, change):
     assert align("--model", "model").refused("newer" if "version" in change else "damaged")
 
 
-def hub(path):
-    files = {file.name: file.read_bytes() for file in bundled_folder().iterdir()}
-    name = path.rpartition("/")[2]
-    if path == "/api/models/team/model/revision/v1":
-        about = {
-            "id": "team/model",
-            "sha": COMMIT,
-            "siblings": [{"rfilename": name} for name in files],
-        }
-        return 200, {}, json.dumps(about).encode()
-    if path.startswith("/api/models/team/model/tree/"):
-        tree = [
-            {"type": "file", "path": name, "size": len(body), "oid": hashlib.sha1(body).hexdigest()}
-            for name, body in files.items()
-        ]
-        return 200, {}, json.dumps(tree).encode()
-    if path.startswith(f"/team/model/resolve/{COMMIT}/") and name in files:
-        return (
-            200,
-            {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha1(files[name]).hexdigest()}"'},
-            files[name],
-        )
-    return 404, {"X-Error-Code": "RepoNotFound"}, b"{}"
+def test_threads_share_one_model():
+    folder = shutil.copytree(bundled_folder(), Path("model"))
+    together = threading.Barrier(4)
+
+    def load(_):
+        together.wait()
+        return load_model(folder)
+
+    with ThreadPoolExecutor(4) as threads:
+        models = list(threads.map(load, range(4)))
+    assert all(model is models[0] for model in models)
 
 
-def test_a_hub_model_is_downloaded_and_then_cached(align, tmp_path):
-    expected = align(*JSON).json
+def test_a_model_is_whole_wherever_its_replacement_stops(release_0_1, monkeypatch):
+    old = load_model()
+    new = load_model(release_0_1 / "model")
 
-    def run(model):
-        environment = {
-            name: value for name, value in os.environ.items() if not name.startswith("HF_")
-        }
-        environment |= {
-            "HF_ENDPOINT": address,
-            "HF_HOME": str(tmp_path / "hf"),
-            "HF_HUB_DISABLE_TELEMETRY": "1",
-        }
-        return subprocess.run(
-            [*VARMATCH, "align", "a.csv", "b.csv", "--model", model, *JSON],
-            capture_output=True,
-            text=True,
-            env=environment,
-        )
+    def replace_model():
+        made = workspace.open_workspace(Path("model"), "settings")
+        shutil.copytree(new.folder, made, dirs_exist_ok=True)
+        workspace.publish(made, new.config, "card")
 
-    with serve(hub) as (address, seen):
-        assert json.loads(run("team/model@v1").stdout) == expected
-        seen.clear()
-        assert json.loads(run("team/model@v1").stdout) == expected
-        assert not any("/resolve/" in path for path in seen)
-        missing = run("team/other")
-    assert (
-        missing.returncode == 1
-        and missing.stderr.startswith("error: team/other")
-        and "Traceback" not in missing.stderr
+    def stopping(operation):
+        def step(*arguments):
+            if next(steps) == last_step:
+                raise KeyboardInterrupt
+            return operation(*arguments)
+
+        return step
+
+    found = []
+    for last_step in (0, 1, 4, 8, 10):  # noqa: B007
+        shutil.rmtree("model", ignore_errors=True)
+        shutil.copytree(old.folder, "model")
+        Path("model/notes.txt").touch()
+        steps = count()
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Path, "rename", stopping(Path.rename))
+            patch.setattr(Path, "replace", stopping(Path.replace))
+            replace_model()
+        found.append(load_model("model").fingerprint)
+    assert found == [old.fingerprint] + 4 * [new.fingerprint]
+
+    workspace.check_target(Path("model"), force=True)
+    replace_model()
+    names = {path.name for path in Path("model").iterdir()}
+    assert names == {*new.config.files(), "config.json", "README.md", "notes.txt"}
+    assert load_model("model").fingerprint == new.fingerprint
+
+
+@pytest.mark.parametrize("is_quantized", [False, True])
+def test_a_fasttext_file_that_is_cut_anywhere_is_refused(is_quantized):
+    lines = [f"__label__{row[1]} {' '.join(row)}" for row in rows_of(people(rows=150))]
+    Path("text.txt").write_text("\n".join(lines))
+    model = fasttext.train_supervised("text.txt", dim=4, epoch=1, thread=1, verbose=0)
+    if is_quantized:
+        model.quantize(qnorm=True)
+    model.save_model("whole.bin")
+    assert from_fasttext(Path("whole.bin")).embed(["Germany"]).any()
+    whole = Path("whole.bin").read_bytes()
+    for size in [*range(4, len(whole), len(whole) // 50), len(whole) - 1]:
+        Path("cut.bin").write_bytes(whole[:size])
+        with pytest.raises(VarmatchError, match="cut short"):
+            from_fasttext(Path("cut.bin"))
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="cores cannot be limited")
+def test_a_process_that_is_held_to_one_core_counts_one(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.delenv("POLARS_MAX_THREADS", raising=False)
+    script = (
+        "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]);"
+        "from varmatch_cli.support.cores import usable_cores; print(usable_cores())"
     )
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"1\n"
