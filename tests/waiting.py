@@ -1,6 +1,6 @@
 import time
 
-PATIENCE = 120  # seconds; only a test that fails waits so long
+PATIENCE = 60  # seconds; only a test that fails waits so long
 
 
 def wait_until(condition):

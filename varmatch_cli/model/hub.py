@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 
 from varmatch_cli.errors import VarmatchError, one_line
 from varmatch_cli.model.config import CONFIG_FILE, Config
+
+constants.HF_HUB_DISABLE_TELEMETRY = True  # in case the calling program loaded it first
 
 
 def download_model(repository: str, revision: str | None) -> Path:
