@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.tables import VARMATCH, lake, people, write
-from tests.waiting import PATIENCE, wait_until
+from tests.waiting import PATIENCE, running, wait_until
 
 ALIGN = [*VARMATCH, "align", "a.csv", "a.csv"]
 
@@ -33,18 +33,19 @@ def files():
 def test_a_stack_that_is_ended_while_it_writes_leaves_nothing(table, number, output, rows):
     header, _, body = table.partition(b"\n")
     command = [*VARMATCH, "stack", "-", "a.csv", "-o", output]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as stack:
+    with running(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as stack:
         stack.stdin.write(header + b"\n" + body * (rows // 60))
         stack.stdin.close()
         wait_until(lambda: list(Path().glob(".varmatch-*")) or stack.poll() is not None)
         stack.send_signal(number)
+        stack.wait(PATIENCE)
         assert stack.stderr.read() == b""
     assert (stack.returncode, files()) == (128 + number, {"a.csv"})
 
 
 def test_a_stack_that_is_ended_while_it_waits_for_input_leaves_nothing(table):
     command = [*VARMATCH, "stack", "-", "a.csv", "-o", "out.csv"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as stack:
+    with running(command, stdin=subprocess.PIPE) as stack:
         stack.stdin.write(table * 100)  # more than a pipe holds, so the copy has begun
         stack.terminate()
         assert stack.wait(PATIENCE) == 128 + signal.SIGTERM
@@ -98,8 +99,9 @@ def test_a_closed_standard_output_is_one_line():
 
 
 def test_a_reader_that_leaves_gets_no_complaint():
-    with subprocess.Popen(ALIGN, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as align:
+    with running(ALIGN, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as align:
         align.stdout.close()
+        align.wait(PATIENCE)
         assert align.stderr.read() == b""
 
 

@@ -14,7 +14,7 @@ import pytest
 import varmatch_cli as varmatch
 from tests.tables import JSON, lake, people, write
 from tests.test_index import ranking, scores, segments
-from tests.waiting import PATIENCE, wait_until
+from tests.waiting import PATIENCE, running, wait_until
 from varmatch_cli.index import jobs, store
 from varmatch_cli.index.jobs import Profiler
 
@@ -35,7 +35,7 @@ def folder(monkeypatch):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_build_keeps_its_finished_work_and_no_worker(number, monkeypatch):
-    with subprocess.Popen(BUILD, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as build:
+    with running(BUILD, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as build:
         wait_until(segments)
         build.send_signal(number)
         # The workers share its pipes, which end only when the last of them does.
@@ -50,7 +50,7 @@ def test_two_builds_and_a_query_at_once():
     builds = [subprocess.Popen(BUILD, stdout=subprocess.PIPE) for _ in range(2)]
     wait_until(segments)
     during = scores()
-    infos = [json.loads(build.communicate()[0]) for build in builds]
+    infos = [json.loads(build.communicate(timeout=PATIENCE)[0]) for build in builds]
     assert sorted(info["profiled"] for info in infos) == [0, 45]
     assert [info["tables"] for info in infos] == [45, 45] and during == ranking()
 
@@ -74,13 +74,8 @@ def start():
 
     def started(command, *arguments):
         module = f"distributed.cli.dask_{command}"
-        process = subprocess.Popen(
-            [sys.executable, "-m", module, *LOOPBACK, "--no-dashboard", *arguments],
-            stderr=subprocess.DEVNULL,
-        )
-        processes.callback(process.wait)
-        processes.callback(process.kill)
-        return process
+        words = [sys.executable, "-m", module, *LOOPBACK, "--no-dashboard", *arguments]
+        return processes.enter_context(running(words, stderr=subprocess.DEVNULL))
 
     with ExitStack() as processes:
         yield started

@@ -1,4 +1,8 @@
+"""Waiting for other processes, but never for ever."""
+
+import subprocess
 import time
+from contextlib import contextmanager
 
 PATIENCE = 60  # seconds; only a test that fails waits so long
 
@@ -8,3 +12,12 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+@contextmanager
+def running(command, **streams):
+    with subprocess.Popen(command, **streams) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

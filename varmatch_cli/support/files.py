@@ -1,5 +1,6 @@
 """Writing files so that a failure leaves what was there before."""
 
+import atexit
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +28,9 @@ def atomic_write(path: Path, mode: int = 0o666) -> Iterator[Path]:
         temporary.replace(target)
     except OSError as error:
         raise VarmatchError(f"cannot write {path}: {error.strerror or error}") from error
+    except (KeyboardInterrupt, SystemExit):
+        atexit.register(temporary.unlink, missing_ok=True)  # a writing thread may make it again
+        raise
     finally:
         with suppress(OSError):
             temporary.unlink()
