@@ -20,8 +20,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# Tests run side by side, where torch's and BLAS's threads crawl. Subprocesses inherit this. It is
-# not OMP_NUM_THREADS, which would also stop an index build from starting workers.
+# Tests run side by side, where threads that spin make torch, BLAS and t-SNE crawl. Subprocesses
+# inherit this. OMP_NUM_THREADS is left alone, since an index build counts its workers by it.
+os.environ["OMP_WAIT_POLICY"] = "passive"
 os.environ.update(MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
 
 

@@ -18,6 +18,7 @@ def inputs():
     write("a.csv", people(1))
     write("b.csv", people(2))
     write("outside.csv", people(3))
+    write("old.rejects.csv", people(4))
     lake("lake", each=1)
     os.symlink("../outside.csv", "lake/linked.csv")
     os.symlink("lake/people/1.csv", "link.html")
@@ -34,6 +35,12 @@ def contents():
         "align a.csv b.csv --force --report ./lake/../a.csv",
         "align a.csv b.csv --force --save both.html --report both.html",
         "stack a.csv b.csv --force -o b.csv",
+        "stack a.csv b.csv --force -o out.csv --save a.csv",
+        "stack a.csv b.csv --force -o out.csv --save out.csv",
+        "stack a.csv --force --target b.csv -o b.csv",
+        "stack a.csv lake --force -o lake/weather/1.csv",
+        "stack a.csv lake --force -o outside.csv",
+        "stack a.csv old.rejects.csv --force --clean -o old.csv",
         f"{UNION} a.csv",
         f"{UNION} lake/weather/1.csv",
         f"{UNION} outside.csv",
@@ -47,7 +54,15 @@ def test_tables_are_kept(cli, command):
     assert contents() == before
 
 
-@pytest.mark.parametrize("command", [f"{UNION} model/config.json --model model"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{UNION} model/config.json --model model",
+        "align a.csv b.csv --force --save model/config.json --model model",
+        "stack a.csv b.csv -o out.csv --force --save model/config.json --model model",
+        "train lake --from model -o model --force --steps 1",
+    ],
+)
 def test_a_model_is_kept(cli, command):
     shutil.copytree(bundled_folder(), "model")
     before = contents()

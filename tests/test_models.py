@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -13,8 +14,9 @@ import numpy as np
 import pytest
 import torch
 
+import varmatch_cli as varmatch
 from tests.tables import people, rows_of, servers, write
-from varmatch_cli import VarmatchError
+from varmatch_cli.learning.networks.bundle import Networks
 from varmatch_cli.learning.networks.encoders import Branch
 from varmatch_cli.learning.training import workspace
 from varmatch_cli.learning.training.word_vectors import from_fasttext
@@ -57,6 +59,34 @@ def test_torch_and_onnx_agree(device):
     assert embeddings(Model.open(onnx.folder, onnx.config, device)) == pytest.approx(
         embeddings(onnx), abs=2e-4
     )
+
+
+@pytest.mark.parametrize("is_bundled", [True, False])
+def test_the_scorer_agrees_in_torch_and_onnx(is_bundled, release_0_1, monkeypatch):
+    name = None if is_bundled else release_0_1 / "model"
+    model = load_model(name)
+    in_onnx = model.scorer
+    in_torch = Networks.load(model.folder, model.config).scorer.eval()
+    answers = []
+
+    def score_with_both(feed):
+        with torch.inference_mode():
+            logits = in_torch(**{key: torch.tensor(array) for key, array in feed.items()})
+        answers.append((logits.numpy(), in_onnx(feed)[0]))
+        return in_onnx(feed)
+
+    monkeypatch.setitem(vars(model), "scorer", score_with_both)
+    varmatch.align(write("a.csv", people() | servers()), write("b.csv", people(2)), model=name)
+    assert answers
+    for from_torch, from_onnx in answers:
+        assert from_torch == pytest.approx(from_onnx, abs=1e-3)
+
+
+def test_a_model_that_takes_unknown_evidence_is_refused(align):
+    folder = shutil.copytree(bundled_folder(), Path("model"))
+    config = Config.load(folder)
+    replace(config, evidence=(*config.evidence, "star_sign")).save(folder)
+    assert align("--model", "model").refused("newer varmatch", "star_sign")
 
 
 def test_batches_shrink_when_memory_runs_out(monkeypatch):
@@ -168,7 +198,7 @@ def test_a_fasttext_file_that_is_cut_anywhere_is_refused(is_quantized):
     whole = Path("whole.bin").read_bytes()
     for size in [*range(4, len(whole), len(whole) // 50), len(whole) - 1]:
         Path("cut.bin").write_bytes(whole[:size])
-        with pytest.raises(VarmatchError, match="cut short"):
+        with pytest.raises(varmatch.VarmatchError, match="cut short"):
             from_fasttext(Path("cut.bin"))
 
 

@@ -11,7 +11,10 @@ from pathlib import Path
 
 import pytest
 
+import varmatch_cli as varmatch
 from tests.tables import JSON, VARMATCH, lake, people, unnamed, write
+from varmatch_cli.cli.output import show
+from varmatch_cli.cli.views import evaluation_view
 
 HOSTILE = [
     "[red]x[/red]",
@@ -115,6 +118,20 @@ def test_a_terminal_is_plain_under_no_color(no_colour, is_styled):
     os.close(terminal)
     assert (b"\x1b[" in os.read(reader, 1 << 16)) == is_styled
     os.close(reader)
+
+
+def test_intervals_lose_only_a_leading_nought(capsys):
+    measured = varmatch.Measurement("all", "text", "rank", "k=1", "m", 10.0, 0.5, 100.25, 9)
+    show(varmatch.Evaluation(1, 1, [measured]), evaluation_view, "table")
+    assert "10.00 [.50 100.25]" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("st", "stack"), ("align --val", "--values-only")])
+def test_the_shell_completes_commands_and_options(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_VARMATCH_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"varmatch {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli().out.split() == [offered]
 
 
 def test_bad_usage_exits_2(cli):
