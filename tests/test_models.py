@@ -111,7 +111,7 @@ def test_cuda_is_chosen_for_large_jobs_and_explained_when_missing(align, monkeyp
     assert align("--device", "cuda").refused("install", "CUDA build of torch")
 
 
-@pytest.mark.parametrize("name", ["config.json", *Config().files()])
+@pytest.mark.parametrize("name", ["config.json", *Config.load(bundled_folder()).files()])
 def test_a_damaged_model_is_refused(align, name):
     path = shutil.copytree(bundled_folder(), Path("model")) / name
     path.write_bytes(path.read_bytes()[:-20])
@@ -124,7 +124,8 @@ def test_a_damaged_model_is_refused(align, name):
     "change",
     [
         {"preset": "x"},
-        {"values_per_column": "48"},
+        {"values_per_column": "many"},
+        {"values_per_column": 0},
         {"min_probability": {}},
         {"checksums": 1},
         {"version": 99},

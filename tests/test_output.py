@@ -138,7 +138,7 @@ def test_bad_usage_exits_2(cli):
     usages = [
         ["align", "a.csv"],
         ["align", "a", "b", "--method", "x"],
-        ["stack", "a", "-o", "o.csv"],
+        ["stack", "-o", "o.csv"],
         ["union", "a", "--repo", ".", "--top", "0"],
     ]
     assert [cli(*usage).code for usage in usages] == [2] * 4
