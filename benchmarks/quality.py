@@ -55,15 +55,23 @@ def judged_matches(case, result):
             yield case.parent.name, match.probability, (match.left, match.right) in truth
 
 
+def bins_of(probabilities):
+    return np.minimum(10 * np.array(probabilities), 9).astype(int)
+
+
+def calibration_error(probabilities, are_right, weights=1.0):
+    """On ten equal bins."""
+    weights = np.broadcast_to(weights, len(probabilities))
+    gaps = np.bincount(bins_of(probabilities), weights * np.subtract(probabilities, are_right))
+    return float(abs(gaps).sum() / weights.sum())
+
+
 def calibration(returned, picture):
-    """Expected calibration error on ten equal bins: of all matches, and with each suite equal."""
+    """Of all matches, and with each suite weighted equally."""
     suite, probability, right = map(np.array, zip(*returned, strict=True))
-    bins = np.minimum(10 * probability, 9).astype(int)
+    bins = bins_of(probability)
     _, owner, sizes = np.unique(suite, return_inverse=True, return_counts=True)
-    errors = [
-        float(abs(np.bincount(bins, weights * (probability - right))).sum() / weights.sum())
-        for weights in (np.ones(len(bins)), 1 / sizes[owner])
-    ]
+    errors = [calibration_error(probability, right, weights) for weights in (1, 1 / sizes[owner])]
     print_table(
         ["matches", "calibration error", "with suites weighted equally"], [[len(bins), *errors]]
     )
