@@ -1,7 +1,6 @@
 """The command's process: its standard streams, its signals and its end."""
 
 import atexit
-import gc
 import io
 import os
 import signal
@@ -10,17 +9,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
 
+from varmatch_cli.support.memory import collect_seldom
+
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _KILLED_BY_SIGNAL = 128  # plus its number, as a shell reports it
-# Profiles are many small objects without cycles, which the collector would walk again and again.
-_COLLECTOR_THRESHOLDS = (200_000, 20, 50)
 
 
 def run_as_process(command: Callable[[], None]) -> None:
     """`command` ends in SystemExit."""
     # Our matrices are small, and idle BLAS threads would spin on the cores that others need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
+    collect_seldom()
     _prepare_streams()
     for number in _ENDING_SIGNALS:
         if signal.getsignal(number) == signal.SIG_DFL:  # under nohup, a hang-up stays ignored

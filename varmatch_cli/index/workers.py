@@ -16,12 +16,20 @@ from varmatch_cli.index.scheduling import JobQueue
 from varmatch_cli.index.segment import Entry, pack
 from varmatch_cli.model.loading import uses_cuda
 from varmatch_cli.support.cores import usable_cores
+from varmatch_cli.support.memory import collect_seldom
 
 PARALLEL_JOBS = 4  # fewer do not repay starting other processes
 MAX_FATAL_FILES = 5  # if more files kill their worker, the fault is the machine's
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS"], "1"
 )
+# Each batch needs the memory that the last one freed. These stop glibc's allocator and polars' from
+# handing it back in between, which costs a tenth of a build's time in page faults.
+_KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:10000,muzzy_decay_ms:10000",
+}
 
 
 def run_jobs(
@@ -80,7 +88,7 @@ def _worker_processes(count: int) -> Iterator[Executor]:
 
     lifeline, held_end = multiprocessing.Pipe(duplex=False)
     pool = ProcessPoolExecutor(
-        count, initializer=_start_worker, initargs=(lifeline,), env=_ONE_THREAD
+        count, initializer=_start_worker, initargs=(lifeline,), env=_ONE_THREAD | _KEEP_MEMORY
     )
     with lifeline, held_end, pool:
         try:
@@ -98,5 +106,6 @@ def _start_worker(lifeline: Connection) -> None:
             lifeline.recv()
         os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
     threading.Thread(target=end_with_parent, daemon=True).start()
