@@ -1,27 +1,17 @@
 """Giving each value of a column of labels one spelling."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from varmatch_cli.cleaning import labels
+from varmatch_cli.cleaning.relabelling import Relabelling, relabel
 from varmatch_cli.cleaning.strands import Strand
-from varmatch_cli.cleaning.survey import MAX_VALUES, Survey
+from varmatch_cli.cleaning.survey import Survey
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES, YES_NO_PAIRS
-from varmatch_cli.lexicon.name_hints import names_an_id, names_free_text
 from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING_SIGNS
 
-MAX_LABEL_LENGTH = 50  # on average. Longer ones are sentences
-FEW_LABELS = 12  # so few may be a category even in a file too short for them to repeat
-RARE = 0.1  # beside a label ten times as common, one that is nearly the same may be a slip
 SHOWN = 3
 _SURE_LETTERS = ({"y", "n"}, {"t", "f"})  # S and N may be south and north
-
-
-@dataclass
-class Relabelling:
-    values: dict[str, str] = field(default_factory=dict)
-    unsure: dict[str, list[str]] = field(default_factory=dict)
 
 
 def label_counts(survey: Survey) -> Counter[str]:
@@ -38,28 +28,6 @@ def label_counts(survey: Survey) -> Counter[str]:
     return survey.values + Counter(kept)
 
 
-def are_labels(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
-    """Whether the values are a few that come again and again: no ids, and no free text."""
-    counts = sum((survey.values for survey in surveys), Counter[str]())
-    if not may_be_recoded(surveys, names):
-        return False
-    keys = {labels.spelling_key(value) for value in counts}
-    is_repeated = any(survey.cells >= 1.5 * survey.distinct > 0 for survey in surveys)
-    is_repeated &= counts.total() >= 2 * len(keys)
-    has_digits = any(character.isdigit() for value in counts for character in value)
-    is_id = any(map(names_an_id, names))
-    return (is_repeated and not (is_id and has_digits)) or (
-        len(keys) <= FEW_LABELS and not has_digits and not is_id
-    )
-
-
-def may_be_recoded(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
-    values = {value for survey in surveys for value in survey.values}
-    is_long = sum(map(len, values)) > MAX_LABEL_LENGTH * len(values)
-    is_few = 0 < len(values) < MAX_VALUES
-    return is_few and not is_long and not any(map(names_free_text, names))
-
-
 def are_truths(surveys: Sequence[Survey]) -> bool:
     """Whether every file says yes and no in some language, and one of them beyond doubt."""
     vocabularies = [{value.lower() for value in survey.values} for survey in surveys]
@@ -74,43 +42,8 @@ def are_truths(surveys: Sequence[Survey]) -> bool:
     return has_both or bool(words & {"yes", "true", "false"})
 
 
-def relabel(
-    source: Counter[str], target: Counter[str], *, closed: bool, only_code_lists: bool = False
-) -> Relabelling:
-    """Map one vocabulary onto another. If that is `closed`, no other label is allowed."""
-    found = {} if only_code_lists else labels.same_spelling(source, target)
-    if source.keys() - found.keys():
-        found = labels.by_code_list(source, target, closed=closed) | found
-    if only_code_lists:
-        return Relabelling(found)
-    if not found:
-        found = labels.by_shared_words(source, target, closed=closed)
-        is_reworded = bool(found)
-        found = found or labels.by_abbreviation(source, target)
-    else:
-        is_reworded = False
-    unsure = {}
-    for label in source:
-        if label not in found:
-            near = labels.candidates(label, list(target), closed=closed or is_reworded)
-            if label.isdigit() and not found and _are_words(target) and len(source) <= FEW_LABELS:
-                near = list(target)
-            if near := [other for other in near if _may_be_slip(label, other, source) or closed]:
-                unsure[label] = near
-    return Relabelling(found, unsure)
-
-
-def _are_words(vocabulary: Collection[str]) -> bool:
-    return len(vocabulary) <= FEW_LABELS and not any(label[0].isdigit() for label in vocabulary)
-
-
-def _may_be_slip(label: str, other: str, source: Counter[str]) -> bool:
-    """A file that uses both labels often means two things by them."""
-    return other not in source or source[label] <= RARE * source[other]
-
-
 def _vocabularies(counts: Sequence[Counter[str]]) -> list[Counter[str]]:
-    """Files that share half of their labels speak alike. The vocabulary most used comes first."""
+    """Files that share half of their labels speak alike. Words, and the most used, come first."""
     merged: list[Counter[str]] = []
     for own in filter(None, counts):
         for other in merged:
@@ -119,7 +52,7 @@ def _vocabularies(counts: Sequence[Counter[str]]) -> list[Counter[str]]:
                 break
         else:
             merged.append(Counter(own))
-    return sorted(merged, key=lambda vocabulary: -vocabulary.total())
+    return sorted(merged, key=lambda each: (all(map(str.isdigit, each)), -each.total()))
 
 
 def _unified(vocabulary: Counter[str]) -> dict[str, str]:
@@ -132,6 +65,7 @@ def _unified(vocabulary: Counter[str]) -> dict[str, str]:
         found[label] = label if is_case_telling else usual.setdefault(key, label)
     kept = _recounted(vocabulary, found)
     listed = labels.by_code_list(kept, kept, closed=False) if len(kept) > 2 else {}
+    listed = {label: other for label, other in listed.items() if other in kept}
     return {label: listed.get(spelling, spelling) for label, spelling in found.items()}
 
 

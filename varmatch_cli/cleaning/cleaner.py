@@ -1,6 +1,6 @@
-"""Following a mapping's rules and recipes, from a file's frames to clean ones and their rejects."""
+"""Following a mapping's rules and recipes, from files' frames to clean ones and their rejects."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -8,27 +8,16 @@ import polars as pl
 
 from varmatch_cli.cleaning.checks import dtype_of
 from varmatch_cli.cleaning.columnwise import CleanFrame, clean_frame
+from varmatch_cli.cleaning.corrections import corrected_feeds
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.margins import find_margins
+from varmatch_cli.cleaning.pieces import FileFrames, Piece, in_batches
 from varmatch_cli.cleaning.rules import Feed, OutputColumn
-from varmatch_cli.tables.as_text import as_text
 
-# Fewer, and the cost of calling polars shows. More, and the copies of a frame do in memory.
-BATCH_CELLS = 1_500_000
-ROWS_KEY = "(whole rows)"  # where `rejected` counts the cells of totals and units
-
-
-def needs_cleaner(columns: Sequence[OutputColumn]) -> bool:
-    return any(map(_is_rewritten, columns))
-
-
-def _is_rewritten(column: OutputColumn) -> bool:
-    is_plain = all(recipe.is_plain for recipe in column.recipes.values())
-    return column.type is not None or column.has_constraints or not is_plain
+Feeds = dict[str, Feed]  # by output column
 
 
 class Cleaner:
-    """Cleans files one after another, and keeps count of what it could not convert.
+    """Cleans files, and keeps count of what it could not convert.
 
     With `typed`, columns come in their real types; without, as text in one spelling. Rejected cells
     are appended to the CSV file `rejects`, which is made when the first one comes.
@@ -37,7 +26,7 @@ class Cleaner:
     def __init__(self, columns: Sequence[OutputColumn], *, typed: bool, rejects: Path | None):
         self._columns = columns
         self._rejects = rejects
-        self._drops_margins = any(column.type for column in columns)
+        self._corrected: dict[int, Feeds] = {}  # by the number of a file
         self.dtypes = {
             column.name: dtype_of(column) if typed else pl.String()
             for column in columns
@@ -49,85 +38,82 @@ class Cleaner:
     def clean(
         self, layout: str, label: str, frames: Iterable[pl.DataFrame]
     ) -> Iterator[pl.DataFrame]:
-        """One file's frames, from the layout's names to those of the columns that it fills."""
-        recipes = {c.name: c.recipes[layout] for c in self._columns if layout in c.recipes}
-        feeds = {
-            column.name: Feed(column, recipes[column.name].for_file(label))
+        self._corrected.clear()
+        return (frame for _, frame in self.clean_files([FileFrames(layout, label, frames)]))
+
+    def clean_files(self, files: Iterable[FileFrames]) -> Iterator[tuple[int, pl.DataFrame]]:
+        """In order, frames of the output columns that a file fills, each with its number."""
+        drops_margins = any(column.type for column in self._columns)
+        for batch in in_batches(files, drops_margins=drops_margins):
+            alike = defaultdict(list)
+            for piece in batch:
+                alike[piece.layout, piece.file if self._is_special(piece) else None].append(piece)
+            cleaned = dict(pair for pieces in alike.values() for pair in self._clean_alike(pieces))
+            for piece in batch:
+                self._report(piece, cleaned[piece].rejects)
+                yield piece.file, self._arranged(piece, cleaned[piece])
+
+    def _is_special(self, piece: Piece) -> bool:
+        """Whether its file is spelled in a way of its own, or must be named if it stops the run."""
+        recipes = (column.recipes.get(piece.layout) for column in self._columns)
+        return piece.file in self._corrected or any(
+            recipe and (piece.label in recipe.files or recipe.conversion) for recipe in recipes
+        )
+
+    def _feeds(self, piece: Piece) -> Feeds:
+        return self._corrected.get(piece.file) or {
+            column.name: Feed(column, column.recipes[piece.layout].for_file(piece.label))
             for column in self._columns
-            if column.name in recipes and column.name in self.dtypes
+            if piece.layout in column.recipes and column.name in self.dtypes
         }
-        first_row = 1
-        for frame, is_last in _batches(frames):
-            rows = pl.int_range(first_row, first_row + frame.height, eager=True)
-            is_first = first_row == 1
-            first_row += frame.height
-            if self._drops_margins and (is_first or is_last):
-                frame, rows = self._without_margins(label, frame, rows, is_first, is_last)
-            cleaned = clean_frame(label, frame, rows, feeds, self.dtypes)
-            if is_first and cleaned.is_contrary:
-                feeds, cleaned = self._respelled(layout, label, frame, rows, feeds, cleaned)
-            self._report(label, cleaned.rejects)
-            passed = {
-                name: frame.get_column(r.columns[0])
-                for name, r in recipes.items()
-                if name not in feeds
-            }
-            yield pl.DataFrame({name: (passed | cleaned.columns)[name] for name in recipes})
 
-    def _respelled(
-        self,
-        layout: str,
-        label: str,
-        frame: pl.DataFrame,
-        rows: pl.Series,
-        feeds: dict[str, Feed],
-        cleaned: CleanFrame,
-    ) -> tuple[dict[str, Feed], CleanFrame]:
+    def _clean_alike(self, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, CleanFrame]]:
+        """Small files are cleaned together, as a call to polars costs more than their cells."""
+        first = pieces[0]
+        feeds = self._feeds(first)
+        if len(pieces) == 1:
+            cleaned = [clean_frame(first.label, first.frame, first.rows, feeds, self.dtypes)]
+        else:
+            frame = pl.concat([piece.frame for piece in pieces], rechunk=True)
+            places = pl.int_range(frame.height, eager=True)
+            together = clean_frame(first.label, frame, places, feeds, self.dtypes)
+            cleaned = list(together.cut([piece.rows for piece in pieces]))
+        for piece, own in zip(pieces, cleaned, strict=True):
+            is_suspect = piece.is_first and not own.contrary_rows.is_empty()
+            yield piece, (is_suspect and self._corrected_clean(piece, feeds)) or own
+
+    def _corrected_clean(self, piece: Piece, feeds: Feeds) -> CleanFrame | None:
         """A file may be spelled unlike those that its mapping was made from."""
-        from varmatch_cli.cleaning.corrections import corrected_feeds
-
-        corrected, doubts = corrected_feeds(layout, label, frame, feeds)
+        corrected, doubts = corrected_feeds(piece.layout, piece.label, piece.frame, feeds)
         if corrected == feeds:
-            return feeds, cleaned
+            return None
+        self._corrected[piece.file] = corrected
         self.doubts += doubts
-        return corrected, clean_frame(label, frame, rows, corrected, self.dtypes)
+        return clean_frame(piece.label, piece.frame, piece.rows, corrected, self.dtypes)
 
-    def _without_margins(
-        self, label: str, frame: pl.DataFrame, rows: pl.Series, is_top: bool, is_bottom: bool
-    ) -> tuple[pl.DataFrame, pl.Series]:
-        text = as_text(frame)
-        reasons = find_margins(text, is_top=is_top, is_bottom=is_bottom).reasons
-        if not reasons:
-            return frame, rows
-        cells = [
-            (rows[place], name, cell, reason, ROWS_KEY)
-            for place, reason in reasons.items()
-            for name, cell in text.row(place, named=True).items()
-            if cell
-        ]
-        self._report(label, pl.DataFrame(cells, CleanFrame.REJECTS_SCHEMA, orient="row"))
-        is_data = ~rows.is_in([rows[place] for place in reasons])
-        return frame.filter(is_data), rows.filter(is_data)
+    def _arranged(self, piece: Piece, cleaned: CleanFrame) -> pl.DataFrame:
+        """The cleaned columns among those that pass untouched."""
+        columns = {}
+        for column in self._columns:
+            if column.name in cleaned.columns:
+                columns[column.name] = cleaned.columns[column.name]
+            elif recipe := column.recipes.get(piece.layout):
+                columns[column.name] = piece.frame.get_column(recipe.columns[0])
+        return pl.DataFrame(columns)
 
-    def _report(self, label: str, rejects: pl.DataFrame) -> None:
+    def _report(self, piece: Piece, rejects: pl.DataFrame) -> None:
+        if piece.margins is not None:
+            rejects = pl.concat([piece.margins, rejects])
         if rejects.is_empty():
             return
         if self._rejects is not None:
-            source = pl.lit(label.encode(errors="backslashreplace").decode()).alias("source")
+            source = pl.lit(piece.label.encode(errors="backslashreplace").decode()).alias("source")
             listed = rejects.sort("row", maintain_order=True).select(source, pl.exclude("output"))
             with self._rejects.open("ab" if self.rejected else "wb") as file:
                 listed.write_csv(file, include_header=not self.rejected)
         self.rejected.update(dict(rejects["output"].value_counts().sort("output").iter_rows()))
 
 
-def _batches(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, bool]]:
-    """Frames of a size that is worth a call, and whether each is the last."""
-    waiting: list[pl.DataFrame] = []
-    for frame in frames:
-        # The last batch takes a short last frame in, because totals are judged by the rows above.
-        if sum(part.height * part.width for part in waiting[:-1]) >= BATCH_CELLS:
-            yield pl.concat(waiting[:-1], rechunk=True), False
-            waiting = waiting[-1:]
-        waiting.append(frame)
-    if waiting:
-        yield pl.concat(waiting, rechunk=True), True
+def _is_rewritten(column: OutputColumn) -> bool:
+    is_plain = all(recipe.is_plain for recipe in column.recipes.values())
+    return column.type is not None or column.has_constraints or not is_plain

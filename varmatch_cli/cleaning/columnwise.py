@@ -1,6 +1,6 @@
 """Cleaning one frame: its distinct cells are converted together, and then put back in place."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -26,12 +26,32 @@ class CleanFrame:
 
     columns: dict[str, pl.Series]
     rejects: pl.DataFrame
-    is_contrary: bool  # some cell could be read only against its recipe's spelling
+    contrary_rows: pl.Series  # where a cell could be read only against its recipe's spelling
+
+    def cut(self, pieces: Sequence[pl.Series]) -> Iterator["CleanFrame"]:
+        """From rows that are numbered from 0, pieces whose rows have these numbers."""
+        start = 0
+        for rows in pieces:
+            stop = start + len(rows)
+            columns = {name: cells.slice(start, len(rows)) for name, cells in self.columns.items()}
+            rejects, contrary = self.rejects, self.contrary_rows
+            if not rejects.is_empty():
+                rejects = rejects.filter(pl.col("row").is_between(start, stop, closed="left"))
+                rejects = rejects.with_columns(row=rows.gather(rejects["row"] - start))
+            if not contrary.is_empty():
+                contrary = contrary.filter(contrary.is_between(start, stop, closed="left"))
+            yield CleanFrame(columns, rejects, contrary)
+            start = stop
 
 
 def feed_text(frame: pl.DataFrame, feed: Feed) -> pl.Series:
-    inputs = [column_as_text(frame.get_column(name)) for name in feed.recipe.columns]
+    inputs = [_text_of(frame, name) for name in feed.recipe.columns]
     return recipe_text(feed.recipe, inputs, frame.height)
+
+
+def _text_of(frame: pl.DataFrame, name: str) -> pl.Series:
+    """Without its name, which polars would take for a pattern if it is `*` or `^a$`."""
+    return column_as_text(frame.get_column(name).alias(""))
 
 
 def clean_frame(
@@ -65,7 +85,7 @@ def clean_frame(
             why = pl.select(pl.when(is_misfit).then(pl.lit(misfit_reason(typed.dtype))))
             rejects.append(_rejects(name, feeds[name], rows, texts[name], why.to_series()))
         columns[name] = typed
-    return CleanFrame(columns, pl.concat(rejects), is_contrary)
+    return CleanFrame(columns, pl.concat(rejects), rows.filter(is_contrary))
 
 
 Converted = tuple[pl.Series, pl.Series | None]  # values, and the reasons if there are any
@@ -73,10 +93,11 @@ Converted = tuple[pl.Series, pl.Series | None]  # values, and the reasons if the
 
 def _converted(
     texts: Mapping[str, pl.Series], feeds: Mapping[str, Feed]
-) -> tuple[dict[str, Converted], bool]:
+) -> tuple[dict[str, Converted], pl.Series]:
+    """Also returns whether each row has a cell that is spelled against its recipe."""
     names = [name for name, feed in feeds.items() if _is_converted(feed)]
     if not names:
-        return {}, False
+        return {}, pl.Series([False])
     whole_feeds = {i: whole_feed(feeds[name]) for i, name in enumerate(names)}
     frame = pl.DataFrame({f"text{i}": texts[name] for i, name in enumerate(names)})
     frame = frame.with_columns(
@@ -103,7 +124,9 @@ def _converted(
         name: (result[f"value{i}"], result.get_column(f"reason{i}", default=None))
         for i, name in enumerate(names)
     }
-    return converted, bool(outcomes["is_contrary"].any())
+    contrary = outcomes.filter("is_contrary").group_by("column").agg("text")
+    checks = [pl.col(f"key{i}").is_in(keys) for i, keys in contrary.iter_rows()]
+    return converted, frame.select(pl.any_horizontal(False, *checks)).to_series()
 
 
 def _is_converted(feed: Feed) -> bool:
@@ -194,7 +217,7 @@ def _outranked(
 ) -> Iterator[pl.DataFrame]:
     """Of columns that fill each other's gaps, the cells that disagree with the one taken."""
     for name in feed.recipe.columns[1:]:
-        text = column_as_text(frame.get_column(name))
+        text = _text_of(frame, name)
         differs = present(pl.lit(text)) != chosen
         reason = pl.when(differs).then(pl.lit("differs from the cell that was taken"))
         rejects = _rejects(output, feed, rows, text, pl.select(reason).to_series())

@@ -1,7 +1,7 @@
 """Noticing that one table has in one column what another has in several."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,10 +9,13 @@ from varmatch_cli.lexicon import compound_cells as forms
 from varmatch_cli.lexicon.part_names import role_in_name
 from varmatch_cli.lexicon.single_cells import date_parts, is_number, is_time, number_value
 from varmatch_cli.lexicon.spellings import MISSING
+from varmatch_cli.results import Compound
+from varmatch_cli.tables.table import Sample
 
 Cells = Sequence[str]
 Kind = Literal["name", "timestamp", "amount", "address", "point"]
 
+ROWS_JUDGED = 100
 CELLS_JUDGED = 20
 MOST = 0.8
 
@@ -71,7 +74,7 @@ def find_families(table: Mapping[str, Cells]) -> list[Family]:
     found = list(families.values())
     _pair_lone_times(found)
     for family in found:
-        _complete_name(family)
+        _demote_whole(family, table)
     return [family for family in found if family.whole or family.parts]
 
 
@@ -100,7 +103,7 @@ def _role_in_template(name: str) -> str | None:
     words = set(re.findall("[a-z]+", name.lower()))
     if words & {"timestamp", "datetime", "at"} or words >= {"date", "time"}:
         return "timestamp"
-    if words & {"coordinates", "coords", "point", "geometry", "latlng", "latlon"}:
+    if words & {"coordinates", "coords", "point", "geometry", "latlng", "latlon", "location"}:
         return "point"
     return next((role for role in ("date", "time") if role in words), None)
 
@@ -130,11 +133,15 @@ def _pair_lone_times(families: list[Family]) -> None:
         days[0].columns["time"] = times[0].columns["time"]
 
 
-def _complete_name(family: Family) -> None:
-    """Beside `Vorname`, `Name` is the last name; beside `Apellidos`, `Nombre` is the first."""
-    missing = {"first_name", "last_name"} - family.columns.keys()
-    if family.kind == "name" and family.whole and len(missing) == 1:
-        family.columns[missing.pop()] = family.columns.pop("name")
+def _demote_whole(family: Family, table: Mapping[str, Cells]) -> None:
+    """Beside `Vorname`, `Name` is the last name; beside `City`, a bare `Address` is the street."""
+    missing = set(PARTS[family.kind]) - _OPTIONAL - family.columns.keys()
+    if family.kind not in ("name", "address") or not family.whole or len(missing) != 1:
+        return
+    cells = table[family.whole]
+    is_whole = holds_whole(family.kind, cells) if filled(cells) else "full" in family.whole.lower()
+    if not is_whole and missing != {"city"}:
+        family.columns[missing.pop()] = family.columns.pop(family.kind)
 
 
 def counterpart(family: Family, others: Sequence[Family], rivals: int) -> Family | None:
@@ -172,20 +179,35 @@ def _is_sum(cell: str) -> bool:
     return bool(number_value(cell, ".") or number_value(cell, ","))
 
 
-def find_compounds(
-    wholes: Mapping[str, Cells], parts: Mapping[str, Cells]
-) -> list[tuple[str, Family]]:
-    """Each column of the first table that the second has only in parts, and those parts."""
-    own, others = find_families(wholes), find_families(parts)
-    found = []
+def find_compounds(left: Sample, right: Sample) -> list[Compound]:
+    """Each column that the other table has only in parts."""
+    tables = [
+        {name: [row[i] for row in sample.rows[:ROWS_JUDGED]] for i, name in enumerate(sample.names)}
+        for sample in (left, right)
+    ]
+    own, others = (find_families(table) for table in tables)
+    return [
+        *(Compound(kind, [whole], parts) for kind, whole, parts in _pairs(own, others, *tables)),
+        *(
+            Compound(kind, parts, [whole])
+            for kind, whole, parts in _pairs(others, own, *tables[::-1])
+        ),
+    ]
+
+
+def _pairs(
+    own: Sequence[Family],
+    others: Sequence[Family],
+    own_cells: Mapping[str, Cells],
+    other_cells: Mapping[str, Cells],
+) -> Iterator[tuple[Kind, str, list[str]]]:
     for family in own:
-        if family.whole and not family.parts and holds_whole(family.kind, wholes[family.whole]):
+        if family.whole and not family.parts and holds_whole(family.kind, own_cells[family.whole]):
             apart = [o for o in others if o.kind == family.kind and o.parts and not o.whole]
             rivals = sum(other.kind == family.kind for other in own)
             partner = counterpart(family, apart, rivals)
-            if partner and is_joinable(partner, parts):
-                found.append((family.whole, partner))
-    return found
+            if partner and is_joinable(partner, other_cells):
+                yield family.kind, family.whole, list(partner.parts.values())
 
 
 def is_joinable(family: Family, table: Mapping[str, Cells]) -> bool:

@@ -77,11 +77,12 @@ def _number(settings: Mapping[str, Any]) -> Converter:
         for key, usual in (("factor", 1), ("offset", 0))
     )
     places = settings.get("decimals")
+    from_suffix, to_suffix = (str(settings.get(key, "")) for key in ("from_suffix", "to_suffix"))
     form = "f" if places is None else f".{abs(int(places))}f"
 
     def convert(cell: str) -> str:
-        number = _EXACT.fma(_read_number(cell, source), factor, offset)
-        return format(number, form).replace(".", target)
+        number = _EXACT.fma(_read_number(cell.removesuffix(from_suffix), source), factor, offset)
+        return format(number, form).replace(".", target) + to_suffix
 
     return convert
 

@@ -3,8 +3,7 @@
 polars costs about as much to call as to run on a thousand cells, so nothing goes column by column.
 """
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
 
 import polars as pl
 
@@ -12,7 +11,7 @@ from varmatch_cli.cleaning import moments
 from varmatch_cli.cleaning.quantities import read_quantities, write_quantities
 from varmatch_cli.cleaning.rules import ColumnType, Feed
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
-from varmatch_cli.lexicon.spellings import MISSING, SPREADSHEET_ERRORS
+from varmatch_cli.lexicon.spellings import MISSING, SPREADSHEET_ERRORS, folded
 
 NUMBER_TYPES = ("integer", "decimal")
 DATE_TYPES = ("date", "datetime")
@@ -45,12 +44,6 @@ def plain_text(text: pl.Expr) -> pl.Expr:
     return text.str.replace_many(list(_LOOKALIKES), list(_LOOKALIKES.values())).str.strip_chars()
 
 
-def folded(text: str) -> str:
-    """What is left of a label without its case and spacing. `1 2` stays apart from `12`."""
-    words = text.casefold().replace("_", " ").split()
-    return "".join(f" {word}" if word[0].isdigit() else word for word in words).strip()
-
-
 class DistinctCells:
     """Cells as `column` and `text`, each read at most once however often it is converted."""
 
@@ -58,14 +51,26 @@ class DistinctCells:
         cells = cells.with_columns(clean=plain_text(pl.col("text")))
         self.all = cells.with_columns(is_gap=pl.col("clean").str.to_lowercase().is_in(list(GAPS)))
         self.present = self.all.filter(~pl.col("is_gap")).drop("is_gap")
+        self._quantities: pl.DataFrame | None = None
+        self._moments: pl.DataFrame | None = None
 
-    @cached_property
-    def quantities(self) -> pl.DataFrame:
-        return read_quantities(self.present)
+    def read_every_way(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The parts of all that are numbers, and of all that are dates. Converting reuses them."""
+        self._quantities = read_quantities(self.present)
+        self._moments = moments.read_moments(self.present)
+        return self._quantities, self._moments
 
-    @cached_property
-    def moments(self) -> pl.DataFrame:
-        return moments.read_moments(self.present)
+    def _parts(
+        self,
+        known: pl.DataFrame | None,
+        read: Callable[[pl.DataFrame], pl.DataFrame],
+        columns: list[int],
+    ) -> pl.DataFrame:
+        return (
+            read(_of_columns(self.present, columns))
+            if known is None
+            else _of_columns(known, columns)
+        )
 
     def convert(self, feeds: Mapping[int, Feed]) -> pl.DataFrame:
         """Each cell of these columns, with the `OUTCOME_SCHEMA` and its own further columns."""
@@ -102,9 +107,11 @@ class DistinctCells:
 
         yield from self._listed(feeds)
         if columns := typed(*NUMBER_TYPES):
-            yield write_quantities(_of_columns(self.quantities, columns), feeds)
+            yield write_quantities(self._parts(self._quantities, read_quantities, columns), feeds)
         if columns := typed(*DATE_TYPES):
-            yield moments.write_moments(_of_columns(self.moments, columns), feeds)
+            yield moments.write_moments(
+                self._parts(self._moments, moments.read_moments, columns), feeds
+            )
             counted = [column for column in columns if feeds[column].recipe.epoch]
             for column in counted:
                 feed = feeds[column]

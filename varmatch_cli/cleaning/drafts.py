@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Generic
 
 from varmatch_cli.cleaning import kinds
-from varmatch_cli.cleaning.categories import choose_labels, may_be_recoded
+from varmatch_cli.cleaning.categories import choose_labels
 from varmatch_cli.cleaning.columnwise import whole_feed
 from varmatch_cli.cleaning.day_orders import choose_century, counted_days
 from varmatch_cli.cleaning.distinct_cells import DATE_TYPES, NUMBER_TYPES
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.measures import choose_measure
+from varmatch_cli.cleaning.relabelling import may_be_recoded
 from varmatch_cli.cleaning.rules import Column, ColumnType, Feed, Recipe
 from varmatch_cli.cleaning.strands import Strand, completed_recipe, grouped
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
@@ -31,9 +32,12 @@ class Draft(Generic[Column]):
         self.strands = strands
         self.doubts: list[CleaningDoubt] = []
         self.mixes_currencies = False
-        self.is_changed = False
         self._names = [column.name, *dict.fromkeys(strand.name for strand in strands)]
-        self._settled = {layout for layout in column.recipes if layout in settled and column.type}
+        self._settled = {
+            layout
+            for layout, recipe in column.recipes.items()
+            if layout in settled and column.type and not recipe.moved
+        }
         self._rule_changes: dict[str, Any] = {}
         self._given = column.read_as or self._type_of_parts()
         kind = self._given or kinds.choose_kind(strands, self._names)
@@ -88,7 +92,9 @@ class Draft(Generic[Column]):
     def _choose_codes(self) -> None:
         """A list of countries is no category by its counts, as each comes once."""
         surveys = [strand.survey for strand in self.strands]
-        if may_be_recoded(surveys, self._names) and not any(survey.numbers for survey in surveys):
+        if not any(s.numbers for s in surveys) and may_be_recoded(
+            [s.values for s in surveys], self._names
+        ):
             if choose_labels(self.strands, [], only_code_lists=True):
                 self.kind = "category"
             else:
@@ -108,13 +114,8 @@ class Draft(Generic[Column]):
         """By the number of each strand."""
         if self.kind == "text":
             return {}
-        is_zoned = any(
-            value.endswith(("Z", "+00:00", " UTC"))
-            or value[-6:-5] in ("+", "-")
-            and ":" in value[-3:]
-            for strand in self.strands
-            for value in list(strand.survey.values)[:1]
-        )
+        # Epoch times are in UTC, which they say only where the other times state their zones.
+        is_zoned = any(form.has_zone for strand in self.strands for form in strand.survey.dates)
         zones = "all" if is_zoned else "none"
         rule = self.column.model_copy(
             update=self._rule_changes | {"type": self.kind, "zones": zones}
@@ -135,7 +136,9 @@ class Draft(Generic[Column]):
             changes = self._for_given_type(self._given, own)
         elif cells - failures < kinds.READABLE * cells:
             self.mixes_currencies = False
-            return self.column.model_copy(update={"type": "text"})
+            for strand in self.strands:
+                strand.found.clear()
+            return self.column.model_copy(update={"type": "text", "recipes": self._recipes()})
         else:
             is_money = bool(self._rule_changes.get("currency")) or self.mixes_currencies
             type_ = kinds.narrowest_type(self.kind, results, is_money=is_money)
@@ -148,7 +151,6 @@ class Draft(Generic[Column]):
                 )
         if changes.get("zones") == "some":
             self._doubt("only some of its times state a zone, so typed formats hold them as text")
-        self.is_changed = any(trial.changes for trial in results)
         self._gather_doubts()
         changes |= self._rule_changes | {"recipes": self._recipes()}
         return self.column.model_copy(update=changes)

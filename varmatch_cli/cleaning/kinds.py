@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from varmatch_cli.cleaning.categories import FEW_LABELS, are_labels, are_truths
+from varmatch_cli.cleaning.categories import are_truths
 from varmatch_cli.cleaning.checks import (
     DECIMAL_DIGITS,
     MICROSECOND_PLACES,
@@ -17,10 +17,11 @@ from varmatch_cli.cleaning.checks import (
 )
 from varmatch_cli.cleaning.day_orders import counted_days
 from varmatch_cli.cleaning.moments import MIDNIGHT
+from varmatch_cli.cleaning.relabelling import FEW_LABELS, are_labels
 from varmatch_cli.cleaning.rules import MAX_PLACES, ColumnType
 from varmatch_cli.cleaning.strands import Strand
 from varmatch_cli.cleaning.survey import Survey, total
-from varmatch_cli.lexicon.name_hints import names_a_code, names_a_date, names_an_id
+from varmatch_cli.lexicon.name_hints import mostly, names_a_code, names_a_date, names_an_id
 from varmatch_cli.lexicon.single_cells import is_time
 from varmatch_cli.lexicon.units import units_in_name
 
@@ -53,11 +54,11 @@ def choose_kind(strands: Sequence[Strand], names: Sequence[str]) -> ColumnType:
         return "datetime"
     if _are_times(surveys):
         return "time"
+    if _are_numbered_labels(surveys):
+        return "category"
     if sum(total(survey.numbers) for survey in surveys) >= READABLE * cells:
-        if _are_numbered_labels(surveys):
-            return "category"
         return "text" if _are_codes(surveys, names) else "decimal"
-    return "category" if are_labels(surveys, names) else "text"
+    return "category" if are_labels([s.values for s in surveys], names) else "text"
 
 
 def _count_dates(strands: Sequence[Strand], names: Sequence[str]) -> int:
@@ -72,9 +73,9 @@ def _count_dates(strands: Sequence[Strand], names: Sequence[str]) -> int:
         > strand.survey.cells
         for strand in strands
     )
-    if any(map(names_a_code, names)) or not forms:
+    if mostly(names_a_code, names) or not forms:
         return 0
-    if not (has_dated_file or is_named or (are_many and not any(map(names_an_id, names)))):
+    if not (has_dated_file or is_named or (are_many and not mostly(names_an_id, names))):
         return plain
     return total(forms) + sum(count for _, count in counted_days(strands).values())
 
@@ -93,7 +94,12 @@ def _are_times(surveys: Sequence[Survey]) -> bool:
 def _are_numbered_labels(surveys: Sequence[Survey]) -> bool:
     """One file has 1 and 2 where another has words."""
     has_worded_file = any(not survey.numbers and survey.cells > 1 for survey in surveys)
-    return has_worded_file and all(survey.distinct <= FEW_LABELS for survey in surveys)
+    has_numbered_file = any(total(survey.numbers) == survey.cells for survey in surveys)
+    return (
+        has_worded_file
+        and has_numbered_file
+        and all(survey.distinct <= FEW_LABELS for survey in surveys)
+    )
 
 
 def _are_codes(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
@@ -102,7 +108,7 @@ def _are_codes(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
     values = [value for survey in surveys for value in survey.values]
     are_bare = all(form.is_whole and not (form.currency or form.unit) for form in forms)
     widths = {form.width for form in forms}
-    is_id = any(map(names_an_id, names))
+    is_id = mostly(names_an_id, names)
     is_long = max(widths) >= LONG_DIGITS or (
         min(widths) >= ID_DIGITS and (is_id or (len(widths) == 1 and cells > STRAY_CELLS))
     )
@@ -111,7 +117,7 @@ def _are_codes(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
         form for form in forms if form.needs and form.high >= 1e3
     )
     return (
-        any(map(names_a_code, names))
+        mostly(names_a_code, names)
         or (are_bare and is_long)
         or (is_id and total(forms) < cells)
         or codes > (0 if are_bare else STRAY_SHARE * cells)
@@ -138,7 +144,6 @@ class Trial:
 
     cells: int
     failures: int
-    changes: int
     whole_digits: int
     places: int  # that are not all zeros
     written_places: int
@@ -157,7 +162,6 @@ def summarise_trials(outcomes: pl.DataFrame) -> dict[int, Trial]:
         "column",
         cells=pl.when(has_failed | value.is_not_null()).then(count),
         failures=pl.when(has_failed).then(count),
-        changes=pl.when(~has_failed & value.ne_missing(pl.col("text"))).then(count),
         whole_digits=value.str.strip_prefix("-").str.find(r"\.|$"),
         places=pl.when(is_tiny)
         .then(MAX_PLACES)
@@ -168,7 +172,7 @@ def summarise_trials(outcomes: pl.DataFrame) -> dict[int, Trial]:
         zoned=pl.when(value.str.contains(f"T.*{ZONE}")).then(count),
     )
     summaries = features.group_by("column").agg(
-        pl.col("cells", "failures", "changes").sum(),
+        pl.col("cells", "failures").sum(),
         pl.col("whole_digits", "places", "written_places").max().fill_null(0),
         pl.col("are_floats").all(),
         pl.col("times", "zoned").sum(),

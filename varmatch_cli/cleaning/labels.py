@@ -7,10 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from rapidfuzz import fuzz, process
-
-from varmatch_cli.cleaning.distinct_cells import folded
 from varmatch_cli.lexicon.code_lists import LIST_NAMES, wide_code_list
+from varmatch_cli.lexicon.spellings import folded
 
 Recoding = dict[str, str]
 
@@ -20,6 +18,7 @@ LONG_ENOUGH = 5  # letters, for a word to be the same without its accents
 MAX_ABBREVIATED = 20  # among more labels, a beginning is unique by chance
 NEAR = 88  # of 100: a slip of one letter in a word of eight or so
 MAX_CANDIDATES = 3
+_OTHER_LETTERS = {"u", "x", "d"}  # for unknown, other and diverse
 
 
 def same_spelling(source: Collection[str], target: Collection[str]) -> Recoding:
@@ -57,12 +56,18 @@ def _known(labels: Collection[str], name: str, translated: bool) -> dict[str, tu
     """The entry of each label, if the list has most of them."""
     entries = _entries(name, translated)
     known = {label: entries[key] for label in labels if (key := spelling_key(label)) in entries}
+    letters = {label.lower() for label in labels if len(label) == 1 and label.isalpha()}
+    if name in ("yes", "sex") and letters:
+        # M, T, W and F are no sexes, though three of them are in the list.
+        pairs = zip(*wide_code_list(name, translated=False), strict=True)
+        if not any(letters - _OTHER_LETTERS <= {a.lower(), b.lower()} for a, b in pairs):
+            return {}
     return known if len(known) >= COVERED * len(labels) else {}
 
 
 def by_code_list(source: Collection[str], target: Counter[str], *, closed: bool) -> Recoding:
     """Through a list that both are drawn from. Unless `closed`, the target may gain labels."""
-    best: Recoding = {}
+    best: list[Recoding] = [{}]
     for name in LIST_NAMES:
         known = [_known(side, name, False) for side in (source, target)]
         if any(known) and any(
@@ -75,10 +80,12 @@ def by_code_list(source: Collection[str], target: Counter[str], *, closed: bool)
         is_evident = has_word or name in ("yes", "sex") or len(set(own.values())) > SHORT_CODE
         if own and wanted and is_evident:
             recoding = _through_entries(own, wanted, target, closed=closed)
-            best = max(best, recoding, key=len)
-        if len(best) == len(source):
+            if len(recoding) >= len(best[0]):
+                best = [*best, recoding] if len(recoding) == len(best[0]) else [recoding]
+        if len(best[0]) == len(source) and name != "country":
             break
-    return best
+    # Georgia is a country and a state, and so is CA. Where two lists fit, they must agree.
+    return dict(set.intersection(*(set(recoding.items()) for recoding in best)))
 
 
 def _through_entries(
@@ -176,6 +183,8 @@ def abbreviates(code: str, label: str) -> bool:
 
 def candidates(label: str, target: Sequence[str], *, closed: bool) -> list[str]:
     """What an unmatched label may stand for. Where it must be one of the target, guess freely."""
+    from rapidfuzz import fuzz, process
+
     digits = re.findall("[0-9]+", label)
     alike = [other for other in target if re.findall("[0-9]+", other) == digits]
     scorer = fuzz.WRatio if closed else fuzz.ratio
@@ -184,4 +193,8 @@ def candidates(label: str, target: Sequence[str], *, closed: bool) -> list[str]:
     found = [other for other, _, _ in near]
     if closed:
         found += [other for other in target if abbreviates(label, other)]
+        # IIb may be a kind of Stage II.
+        endings = {other: other.casefold().rpartition(" ")[2] for other in target}
+        kinds = [other for other, ending in endings.items() if label.casefold()[:-1] == ending]
+        found = kinds + found
     return list(dict.fromkeys(found))[:MAX_CANDIDATES]

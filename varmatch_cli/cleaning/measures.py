@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from varmatch_cli.cleaning.scales import MIN_NUMBERS, THOUSAND, sizes_of, thousandfold
 from varmatch_cli.cleaning.strands import Strand, grouped, typical_number
 from varmatch_cli.cleaning.survey import total, typical_size
 from varmatch_cli.lexicon.currencies import currency_in_name, currency_spelled, distinct_currencies
@@ -17,9 +18,8 @@ from varmatch_cli.lexicon.units import (
 )
 
 USUAL_SHARE = 0.2  # of a file's numbers. A unit on fewer is a stray remark, as in `13 FT`
-THOUSAND = 1000
 SLACK = 3  # how many times larger one source's typical number may be, in the same unit
-MIN_NUMBERS = 8  # fewer have no typical size
+FAR = 10  # and how many times larger before that needs a look
 _SCALE_WORD_LETTERS = 2  # `bn` and `million` are scales wherever they stand; `m` and `k` are not
 
 
@@ -74,23 +74,52 @@ def _choose_unit(name: str, given: str | None, strands: Sequence[Strand]) -> str
     if dimension is None and in_cells:  # the `min` of `weight_min` is no unit
         dimension = shared_dimension(in_cells) or in_cells[0][0].dimension
     if dimension is None:
+        _doubt_names(strands)
         return given
     stated = [unit for units in statements if (unit := in_dimension(units, dimension))]
-    target = stated[0]
-    if dimension == "scale" and not in_dimension(wanted, dimension):
-        target = units_spelled("ones")[0]
-    is_needed = bool(given or in_cells)
-    groups = grouped(strands, lambda strand: (strand.layout, bool(_in_cells(strand))))
-    reference = _reference_size(strands, target)
-    for group in groups.values():
-        unit = _unit_of_bare_numbers(group, target, reference, is_contested=len(set(stated)) > 1)
-        is_needed |= unit != target
-        for strand in group:
-            strand.found["unit"] = unit.symbol
-    if not is_needed or all(strand.found["unit"] == target.symbol for strand in strands):
-        for strand in strands:
-            del strand.found["unit"]
-    return target.symbol if is_needed else None
+    groups = list(
+        grouped(
+            strands, lambda strand: (strand.layout, strand.stated_unit, bool(_in_cells(strand)))
+        ).values()
+    )
+    reference = _reference_size(strands, stated[0])
+    units = [_unit_of_bare_numbers(group, stated, reference) for group in groups]
+    target = in_dimension(wanted, dimension) or _usual_unit(units)
+    if not (given or in_cells):
+        if set(units) == {target}:
+            return None
+        if _drives_apart(groups, units):
+            _doubt_names(strands)
+            return None
+    if set(units) != {target}:
+        for group, unit in zip(groups, units, strict=True):
+            for strand in group:
+                strand.found["unit"] = unit.symbol
+    return target.symbol
+
+
+def _usual_unit(units: Sequence[Unit]) -> Unit:
+    if units[0].dimension == "scale":
+        return units_spelled("ones")[0]
+    return max(units, key=units.count)
+
+
+def _drives_apart(groups: Sequence[Sequence[Strand]], units: Sequence[Unit]) -> bool:
+    """`sales_week` and `sales_day` end in units, but converting them only widens the gap."""
+    sized = [(typical_number(group), unit) for group, unit in zip(groups, units, strict=True)]
+    before = [size for size, _ in sized if size]
+    after = [size * unit.size for size, unit in sized if size]
+    if len(before) < 2 or units[0].dimension == "temperature":
+        return False
+    return max(after) / min(after) > SLACK * max(before) / min(before)
+
+
+def _doubt_names(strands: Sequence[Strand]) -> None:
+    first, *others = [strand for strand in strands if _named(strand)] or strands[:1]
+    for other in others:
+        if _named(other)[0] != _named(first)[0]:
+            message = f'"{other.name}" and "{first.name}" may differ in unit; neither was converted'
+            other.doubt("unit", message)
 
 
 def _reference_size(strands: Sequence[Strand], target: Unit) -> float | None:
@@ -106,25 +135,26 @@ def _reference_size(strands: Sequence[Strand], target: Unit) -> float | None:
 
 
 def _unit_of_bare_numbers(
-    group: Sequence[Strand], target: Unit, reference: float | None, *, is_contested: bool
+    group: Sequence[Strand], stated: Sequence[Unit], reference: float | None
 ) -> Unit:
-    strand = group[0]
-    if named := in_dimension(_named(strand), target.dimension):
+    """`reference` is the typical number of those that state a unit, in the first of `stated`."""
+    strand, dimension = group[0], stated[0].dimension
+    if named := in_dimension(_named(strand), dimension):
         return named
-    spelled = [in_dimension(units_spelled(each), target.dimension) for each in _in_cells(strand)]
+    spelled = [in_dimension(units_spelled(each), dimension) for each in _in_cells(strand)]
+    assumed = units_spelled("ones")[0] if dimension == "scale" else stated[0]
+    if spelled and spelled[0] and dimension != "scale":
+        assumed = spelled[0]
     size = typical_number(group)
-    if size is None:
-        return target
-    if target.dimension == "scale" and spelled:
-        return units_spelled("ones")[0]
-    if len(spelled) == 1 and spelled[0]:
-        return spelled[0]
-    if reference and (evident := _evident_unit(group, size / reference, target)):
-        return evident
-    if is_contested:
-        message = f"its numbers state no unit, and were taken for {target.symbol}"
-        strand.doubt("unit", message, [unit.symbol for unit in units_of(target.dimension)])
-    return target
+    if size is None or len(spelled) == 1 or (spelled and dimension == "scale"):
+        return assumed
+    ratio = size / reference * float(assumed.size / stated[0].size) if reference else 1.0
+    unit = _evident_unit(group, ratio, assumed) or assumed
+    misfit = abs(math.log(ratio * unit.size / assumed.size))
+    if len(set(stated)) > 1 or misfit > math.log(SLACK if unit != assumed else FAR):
+        message = f"its numbers state no unit, and were taken for {unit.symbol}"
+        strand.doubt("unit", message, [each.symbol for each in units_of(dimension)])
+    return unit
 
 
 def _evident_unit(group: Sequence[Strand], ratio: float, target: Unit) -> Unit | None:
@@ -144,35 +174,20 @@ def _evident_unit(group: Sequence[Strand], ratio: float, target: Unit) -> Unit |
     for unit in units_of(target.dimension):
         steps = math.log(unit.size / target.size, THOUSAND)
         is_thousandfold = round(steps) != 0 and math.isclose(steps, round(steps))
-        if is_thousandfold and 1 / SLACK < ratio * unit.size / target.size < SLACK:
+        if is_thousandfold and 1 / FAR < ratio * unit.size / target.size < FAR:
             return unit
     return None
 
 
-def thousandfold(first: Sequence[Strand], second: Sequence[Strand]) -> float | None:
-    """The factor from the second's numbers to the first's, if it is a thousand or a thousandth."""
-    sizes = typical_number(first), typical_number(second)
-    counts = [sum(strand.survey.distinct for strand in side) for side in (first, second)]
-    if not (sizes[0] and sizes[1]) or min(counts) < MIN_NUMBERS:
-        return None
-    for factor, larger, smaller in ((THOUSAND, first, second), (1 / THOUSAND, second, first)):
-        if 1 / 2 < sizes[0] / sizes[1] / factor < 2 and _are_apart(larger, smaller):
-            return factor
-    return None
-
-
-def _are_apart(larger: Sequence[Strand], smaller: Sequence[Strand]) -> bool:
-    """Skewed numbers, such as populations, differ a thousandfold by chance, but then overlap."""
-    highest = max(form.high for strand in smaller for form in strand.survey.numbers)
-    forms = [form for strand in larger for form in strand.survey.numbers if form.high]
-    return total(form for form in forms if form.low <= highest) <= USUAL_SHARE / 2 * total(forms)
-
-
 def _doubt_thousandfold(strands: Sequence[Strand]) -> None:
     """Nothing states a unit, so nothing is converted."""
-    first, *others = grouped(strands, lambda strand: strand.layout).values()
+    first, *others = (files[0] for files in grouped(strands, lambda each: each.layout).values())
     for other in others:
-        if not other[0].recipe.factor and (factor := thousandfold(first, other)):
+        if not other.recipe.factor and (factor := thousandfold(_sizes(first), _sizes(other))):
             size = "smaller" if factor > 1 else "larger"
-            message = f"its numbers are a thousand times {size} than those of {first[0].layout}"
-            other[0].doubt("factor", message, [f"{factor:g}"])
+            message = f"its numbers are a thousand times {size} than those of {first.layout}"
+            other.doubt("factor", message, [f"{factor:g}"])
+
+
+def _sizes(strand: Strand) -> list[float]:
+    return sizes_of(strand.survey.values, strand.found.get("decimal") or ".")

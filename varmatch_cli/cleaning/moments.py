@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import cache
 
 import polars as pl
 
@@ -54,6 +55,7 @@ def read_moments(cells: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+@cache
 def _is_day(order: str) -> pl.Expr:
     year_digits = pl.col("a_digits" if order == "ymd" else "c_digits")
     day_digits = pl.col("c_digits" if order == "ymd" else "a_digits")
@@ -121,12 +123,14 @@ def _is_real_time() -> pl.Expr:
     return pl.all_horizontal(within.fill_null(True) for within in limits)
 
 
+@cache
 def _clock() -> pl.Expr:
     fraction = pl.col("fraction")
     shown = pl.when(fraction.str.contains("[1-9]")).then("." + fraction).otherwise(pl.lit(""))
     return pl.format("{}:{}:{}", *map(dates.two_digits, ["hour", "minute", "second"])) + shown
 
 
+@cache
 def _zone() -> pl.Expr:
     zone = pl.col("zone").replace(dates.ZONES).str.strip_chars_start("utcgm")
     zone = zone.str.replace(r"^([-+])([0-9])(:|$|[0-9]{2}$)", "${1}0$2$3")

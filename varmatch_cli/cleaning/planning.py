@@ -27,17 +27,11 @@ Samples = Mapping[
     str, Mapping[str, pl.DataFrame]
 ]  # by layout and file; text, by the layout's names
 
-# A hint in the summary is worth only a glance at the data.
-GLANCE_ROWS = 50
-GLANCE_FILES = 2
-GLANCE_CELLS = 50_000
-
 
 @dataclass(frozen=True)
 class CleaningPlan(Generic[Column]):
     columns: list[Column]
     doubts: list[CleaningDoubt]
-    changed: list[str]  # the columns in whose samples some cell is respelled
 
 
 def plan_cleaning(
@@ -71,20 +65,7 @@ def plan_cleaning(
     doubts += [doubt for draft in drafts for doubt in draft.doubts]
     mixed = {draft.column.name: draft.strands for draft in drafts if draft.mixes_currencies}
     planned, currency_doubts = keep_currencies(planned, mixed, fixed=fixed)
-    changed = [draft.column.name for draft in drafts if draft.is_changed]
-    return CleaningPlan(planned, doubts + currency_doubts, changed)
-
-
-def would_gain(columns: Sequence[OutputColumn], samples: Samples) -> list[str]:
-    """The columns in which cleaning would respell some cell."""
-    glances: dict[str, dict[str, pl.DataFrame]] = {}
-    cells = 0
-    for layout, files in samples.items():
-        for label in list(files)[:GLANCE_FILES]:
-            if cells < GLANCE_CELLS:
-                glances.setdefault(layout, {})[label] = glance = files[label].head(GLANCE_ROWS)
-                cells += glance.height * glance.width
-    return plan_cleaning(columns, glances, fixed=True).changed
+    return CleaningPlan(planned, doubts + currency_doubts)
 
 
 def _without_margins(samples: Samples) -> tuple[Samples, dict[tuple[str, str], str]]:

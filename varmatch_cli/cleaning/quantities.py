@@ -138,7 +138,7 @@ class _Treatment:
     offset: float
 
 
-_TREATMENT_SCHEMA = {
+_TREATMENT_SCHEMA: dict[str, type[pl.DataType]] = {
     **dict.fromkeys(["comma", "whole", "leading_zeros"], pl.Boolean),
     **{"refusal": pl.String, "shift": pl.Int32, "factor": pl.Float64, "offset": pl.Float64},
 }

@@ -1,17 +1,17 @@
 """Planning joins and splits: one output column from several of a layout's, or several from one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Generic, cast
 
 import polars as pl
 
 from varmatch_cli.cleaning import compounds
+from varmatch_cli.cleaning.compound_recipes import is_longitude_first, join_recipe, splits_surely
 from varmatch_cli.cleaning.compounds import Cells, Family, filled
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Column, Part, Recipe
-from varmatch_cli.lexicon import compound_cells as forms
-from varmatch_cli.lexicon.single_cells import date_parts, number_value
 from varmatch_cli.lexicon.vocabulary import normal_name, variables_named
 
 ROWS_JUDGED = 500
@@ -30,7 +30,7 @@ def reshape(
 ) -> tuple[list[Column], list[CleaningDoubt]]:
     """The form that comes first among the columns wins, unless a split would be a guess."""
     tables = {
-        layout: {column.name: column.fill_null("").to_list() for column in frame.head(ROWS_JUDGED)}
+        layout: {column.name: [cell or "" for cell in column] for column in frame.head(ROWS_JUDGED)}
         for layout, frame in samples.items()
     }
     shape = _Shape(columns, tables, fixed)
@@ -47,20 +47,41 @@ class _Shape(Generic[Column]):
         self._tables = tables
         self._fixed = fixed
         self._recipes = {column.name: dict(column.recipes) for column in columns}
-        self._cells = {column.name: self._first_cells(column) for column in columns}
-        self._families = compounds.find_families(self._cells)
+        self._own = {layout: compounds.find_families(table) for layout, table in tables.items()}
+        self._families = self._output_families()
         self.doubts: list[CleaningDoubt] = []
 
-    def _first_cells(self, column: Column) -> Cells:
-        """Those of the first layout that fills it. A target's name for it is more to the point."""
-        if self._fixed and any(
-            family.kind == "timestamp" for family in compounds.find_families({column.name: []})
-        ):
-            return []
-        for layout, recipe in column.recipes.items():
+    def _inputs(self, output: str) -> Iterator[tuple[str, str]]:
+        """The sampled layouts that give the output one column as it is, and that column."""
+        for layout, recipe in self._recipes[output].items():
             if layout in self._tables and len(recipe.columns) == 1 and not recipe.part:
-                return self._tables[layout][recipe.columns[0]]
-        return []
+                yield layout, recipe.columns[0]
+
+    def _output_families(self) -> list[Family]:
+        """An output holds what its first layout gives it, unless a target's name says otherwise."""
+        named = compounds.find_families(dict.fromkeys(self._recipes, ())) if self._fixed else []
+        known = {name for family in named for name in family.columns.values()}
+        cells = {
+            output: self._tables[layout][name]
+            for output in self._recipes
+            for layout, name in islice(self._inputs(output), 1)
+            if output not in known
+        }
+        return named + compounds.find_families(cells)
+
+    def _wholes(self, family: Family) -> list[str] | None:
+        """The cells that layouts give to the family's whole; none if they give it other things."""
+        cells, has_others = [], False
+        for layout, name in self._inputs(str(family.whole)):
+            own = [each for each in self._own[layout] if each.kind == family.kind]
+            column = self._tables[layout][name]
+            if any(each.whole == name for each in own) and compounds.holds_whole(
+                family.kind, column
+            ):
+                cells += filled(column, ROWS_JUDGED)
+            elif not any(name in each.parts.values() for each in own):
+                has_others |= family.kind not in ("amount", "timestamp")
+        return None if has_others and not cells else cells
 
     def finished(self) -> list[Column]:
         return [
@@ -92,7 +113,7 @@ class _Shape(Generic[Column]):
 
     def join_and_split(self, layout: str) -> None:
         table = self._tables[layout]
-        own = compounds.find_families(table)
+        own = self._own[layout]
         for family in own:
             rivals = sum(other.kind == family.kind for other in own)
             wanted = [other for other in self._families if other.kind == family.kind]
@@ -121,14 +142,17 @@ class _Shape(Generic[Column]):
             return bool(family.parts) and not family.whole
         order = list(self._recipes)
         comes_first = min(map(order.index, family.parts.values())) < order.index(family.whole)
-        return comes_first and _splits_surely(family, self._cells[family.whole])
+        return comes_first and splits_surely(family, self._wholes(family) or [])
 
     def _join(self, layout: str, family: Family, wanted: Family) -> None:
         output, inputs = str(wanted.whole), list(family.parts.values())
-        examples = filled(self._cells[output])
-        is_whole = compounds.holds_whole(family.kind, examples)
-        if is_whole and self._is_free(output, layout, inputs) and not self._prefers_parts(wanted):
-            self._recipes[output][layout] = _join_recipe(family, self._tables[layout], examples)
+        wholes = self._wholes(wanted)
+        if wholes is None or self._prefers_parts(wanted):
+            return
+        if self._is_free(output, layout, inputs):
+            self._recipes[output][layout] = join_recipe(
+                family, self._tables[layout], filled(wholes)
+            )
             self._withdraw(layout, inputs)
 
     def _split(self, layout: str, whole: str, wanted: Family) -> None:
@@ -138,10 +162,10 @@ class _Shape(Generic[Column]):
         if not all(self._is_free(output, layout, [whole]) for output in outputs.values()):
             return
         cells = self._tables[layout][whole]
-        if not _splits_surely(wanted, cells):
+        if not splits_surely(wanted, cells):
             message = f'"{whole}" was split, though some of its cells leave open where'
             self.doubts.append(CleaningDoubt(next(iter(outputs.values())), layout, "part", message))
-        is_reversed = wanted.kind == "point" and _is_longitude_first(filled(cells))
+        is_reversed = wanted.kind == "point" and is_longitude_first(filled(cells))
         for role, output in outputs.items():
             recipe = Recipe(columns=[whole], part=cast(Part, role), longitude_first=is_reversed)
             self._recipes[output][layout] = recipe
@@ -187,69 +211,3 @@ def _interlock(first: Cells, second: Cells) -> bool:
     agree = all(a == b for a, b in pairs if a and b)
     is_full = sum(bool(a or b) for a, b in pairs) >= FILLED * len(pairs)
     return len(pairs) >= MIN_GAP_ROWS and has_gaps and agree and is_full
-
-
-def _splits_surely(wanted: Family, cells: Cells) -> bool:
-    """Whether every cell falls into the wanted parts in one way, with nothing left over."""
-    values = filled(cells, len(cells))
-    if wanted.kind == "name":
-        return all(any(re.match(p, value) for p in forms.SURE_PERSON_NAMES) for value in values)
-    if wanted.kind == "timestamp":
-        return not any((date_parts(value) or {}).get("zone") for value in values)
-    if wanted.kind == "address":
-        return all(
-            match
-            and {role for role, text in match.groupdict().items() if text} <= set(wanted.parts)
-            for match in map(compounds.address_match, values)
-        )
-    return True
-
-
-def _is_longitude_first(points: Sequence[str]) -> bool:
-    """WKT and GeoJSON have it so; and no latitude is over 90."""
-    pairs = [match.groups() for point in points if (match := re.match(forms.POINT, point))]
-    if any(abs(float(second)) > 90 for _, second in pairs):
-        return False
-    is_marked = any(point.lower().startswith(("point", "[")) for point in points)
-    return is_marked or any(abs(float(first)) > 90 for first, _ in pairs)
-
-
-def _join_recipe(family: Family, table: Table, examples: Sequence[str]) -> Recipe:
-    """The parts are put together as the `examples` of the whole are."""
-    parts = family.parts
-    names = list(parts.values())
-    if family.kind == "timestamp":
-        return Recipe(columns=names, join="timestamp")
-    if family.kind == "amount":
-        debits = [number_value(c, ".") or number_value(c, ",") for c in filled(table[names[1]])]
-        signs = [debit < 0 for debit in debits if debit]
-        return Recipe(columns=names, join="sum" if 2 * sum(signs) > len(signs) else "difference")
-    if family.kind == "point":
-        model = examples[0] if examples else "0.0, 0.0"
-        template = re.sub(r"[-+]?[0-9.]+", "{}", model)
-        names = names[::-1] if _is_longitude_first(examples) else names
-        return Recipe(
-            columns=names, join="point", template=template if template.count("{}") == 2 else None
-        )
-    if family.kind == "address":
-        return _address_recipe(parts, examples)
-    if 2 * sum("," in example for example in examples) > len(examples):
-        template = "{}," + " {}" * (len(names) - 1)
-        return Recipe(columns=[names[-1], *names[:-1]], join="text", template=template)
-    return Recipe(columns=names, join="text")
-
-
-def _address_recipe(parts: Mapping[str, str], examples: Sequence[str]) -> Recipe:
-    model = next(filter(None, map(compounds.address_match, examples)), None)
-    spans = {role: model.span(role) for role, t in model.groupdict().items() if t} if model else {}
-    roles = list(parts)
-    if {"city", "postcode"} <= spans.keys() & parts.keys() and spans["postcode"] < spans["city"]:
-        roles.remove("postcode")
-        roles.insert(roles.index("city"), "postcode")
-    template = "{}"
-    for before, after in zip(roles, roles[1:], strict=False):
-        between = ", "
-        if model and before in spans and after in spans:
-            between = model.string[spans[before][1] : spans[after][0]]
-        template += (between if between.strip() in ("", ",") and between else ", ") + "{}"
-    return Recipe(columns=[parts[role] for role in roles], join="text", template=template)

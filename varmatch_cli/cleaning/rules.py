@@ -71,6 +71,7 @@ class Spelling(_Strict):
         None, description="How 01/02/03 is read; or an order for each separator."
     )
     decimal: DecimalMark | None = Field(None, description="The decimal mark of 1,234 and 1.234.")
+    epoch: Epoch | None = Field(None, description="What bare numbers count, in a column of dates.")
     unit: str | None = Field(None, description="The unit of numbers that state none.")
 
     _check_unit = field_validator("unit")(_known_unit)
@@ -89,11 +90,11 @@ class Recipe(Spelling):
         None, ge=1099, le=9999, description="The latest year that two digits can stand for."
     )
     leading_zeros: bool = Field(False, description="Whether 007 is a number, and not a code.")
-    epoch: Epoch | None = Field(None, description="What bare numbers count, in a column of dates.")
     factor: Decimal | None = Field(None, gt=0, description="What numbers are multiplied by.")
     values: dict[str, str | None] = Field({}, description="Cells to rewrite; null empties one.")
     unsure: dict[str, list[str]] = Field({}, description="Cells left alone, with candidates.")
     files: dict[str, Spelling] = Field({}, description="Files that are spelled another way.")
+    moved: bool = Field(False, description="It was moved here, so how to clean it is open again.")
     conversion: dict[str, Any] | None = Field(None, description="One from a format-1 mapping.")
 
     @model_validator(mode="before")

@@ -77,4 +77,4 @@ def completed_recipe(strands: Sequence[Strand]) -> Recipe:
                 if key in Spelling.model_fields and found != changes[key]:
                     exceptions[file][key] = found
     files = {file: Spelling(**own) for file, own in exceptions.items()} | recipe.files
-    return recipe.model_copy(update=changes | {"files": files})
+    return recipe.model_copy(update=changes | {"files": files, "moved": False})

@@ -9,10 +9,10 @@ import polars as pl
 
 from varmatch_cli.cleaning.distinct_cells import DistinctCells
 from varmatch_cli.cleaning.quantities import is_code
+from varmatch_cli.cleaning.relabelling import MAX_LABELS
 from varmatch_cli.cleaning.rules import DayOrder
 from varmatch_cli.lexicon import numbers
 
-MAX_VALUES = 1_000  # a column with more is no category
 Form = TypeVar("Form")
 
 
@@ -50,6 +50,7 @@ class DateForm:
     is_compact: bool  # 20240131, which is a number too
     is_faint: bool  # 1.2.10 may as well be a version, and 3-1-12 a score
     has_half: bool  # am or pm
+    has_zone: bool
     has_short_year: bool
     count: int
     example: str
@@ -101,13 +102,14 @@ def survey_columns(columns: Sequence[pl.Series]) -> tuple[list[Survey], Distinct
     summaries = commonest.group_by("column").agg(
         cells=pl.col("count").sum(),
         distinct=pl.len(),
-        labels=label.head(MAX_VALUES),
-        counts=pl.col("count").head(MAX_VALUES),
+        labels=label.head(MAX_LABELS),
+        counts=pl.col("count").head(MAX_LABELS),
     )
     by_column = {column: summary for column, *summary in summaries.iter_rows()}
     gaps = dict(cells.all.filter("is_gap", label != "").group_by("column").agg(label).iter_rows())
-    number_forms = _by_column(_number_forms(cells.quantities), NumberForm)
-    date_forms = _by_column(_date_forms(cells.moments), DateForm)
+    quantities, moments = cells.read_every_way()
+    number_forms = _by_column(_number_forms(quantities), NumberForm)
+    date_forms = _by_column(_date_forms(moments), DateForm)
     surveys = []
     for column in range(len(columns)):
         size, distinct, labels, counts = by_column.get(column, (0, 0, [], []))
@@ -172,6 +174,7 @@ def _date_forms(parts: pl.DataFrame) -> pl.DataFrame:
             is_compact=pl.col("clean").str.contains("^[0-9]+$"),
             is_faint=has_short_year & is_bare & ~is_padded & (pl.col("separator") != "/"),
             has_half=pl.col("half").is_not_null(),
+            has_zone=pl.col("zone").is_not_null(),
             has_short_year=has_short_year,
             maintain_order=True,
         )

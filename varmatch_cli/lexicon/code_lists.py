@@ -22,7 +22,7 @@ _MORE_YES_NO = (
     *(("evet", "hayır"), ("da", "nu"), ("так", "ні"), ("ναι", "όχι"), ("はい", "いいえ")),
     *(("예", "아니요"), ("wahr", "falsch"), ("vrai", "faux"), ("verdadero", "falso")),
     *(("vero", "falso"), ("verdadeiro", "falso"), ("waar", "onwaar"), ("истина", "ложь")),
-    *(("J", "N"), ("S", "N"), ("O", "N"), ("V", "F"), ("1.0", "0.0"), ("x", "no"), ("✓", "✗")),
+    *(("J", "N"), ("S", "N"), ("O", "N"), ("V", "F"), ("1.0", "0.0"), ("✓", "✗")),
 )
 _MORE_SEXES = (
     *(("man", "woman"), ("masculino", "femenino"), ("masculino", "feminino"), ("homme", "femme")),
@@ -40,7 +40,7 @@ _OTHER_COUNTRY_NAMES = {
 _NAMING_LANGUAGES = "en de fr es it pt nl pl sv ru tr".split()
 
 YES_NO_PAIRS = [(yes.lower(), no.lower()) for yes, no in (*_YES_NO, *_MORE_YES_NO)]
-TRUTH_VALUES = {
+TRUTH_VALUES = {"x": "true"} | {
     word: truth
     for pair in YES_NO_PAIRS
     for word, truth in zip(pair, ("true", "false"), strict=True)

@@ -3,6 +3,8 @@
 Its patterns mean the same to polars and to Python's `re`.
 """
 
+from functools import cache
+
 import polars as pl
 
 from varmatch_cli.lexicon.calendar_words import (
@@ -131,6 +133,7 @@ def time_parts() -> list[pl.Expr]:
     ]
 
 
+@cache
 def stated_order() -> pl.Expr:
     """The order that a date's form gives away, such as "ymd"; null for the likes of 01/02/03."""
     month_at = pl.col("month_at")

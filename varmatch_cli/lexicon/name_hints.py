@@ -1,5 +1,7 @@
 """What a column's name says about how its cells should be treated."""
 
+from collections.abc import Callable, Sequence
+
 from varmatch_cli.lexicon.vocabulary import normal_name, variables_named
 
 
@@ -25,6 +27,11 @@ _BIRTH_WORDS = _words("birth born dob birthday birthdate geburtsdatum nacimiento
 
 def _labels(name: str) -> set[str]:
     return {variable.label for variable in variables_named(normal_name(name))}
+
+
+def mostly(hint: Callable[[str], bool], names: Sequence[str]) -> bool:
+    """Whether it holds of half the names that one column goes by."""
+    return 2 * sum(map(hint, names)) >= len(names)
 
 
 def names_a_code(name: str) -> bool:

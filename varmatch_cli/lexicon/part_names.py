@@ -19,8 +19,8 @@ _NAMES = {
     "credit": "credit, credits, deposit, deposits, paid in, money in, inflow, haben, gutschrift, "
     "eingang, einnahmen, haber, abono, abonos, crédito, avere, entrate, accrediti, bij, kredit, "
     "кредит, приход",
-    "amount": "amount, amt, value, betrag, umsatz, importe, monto, montant, importo, valor, bedrag, "
-    "belopp, kwota, сумма, 金额",
+    "amount": "amount, amt, value, betrag, umsatz, importe, monto, montant, importo, valor, "
+    "bedrag, belopp, kwota, сумма, 金额",
     "street": "street address, street, address line, straße, calle, rue, via, rua, straat, улица",
     "city": "city, town, stadt, ort, wohnort, ciudad, localidad, ville, città, comune, cidade, "
     "plaats, woonplaats, город",
@@ -31,7 +31,8 @@ _NAMES = {
     "address": "full address, address, addr, adresse, anschrift, dirección, domicilio, indirizzo, "
     "endereço, adres, адрес, 地址",
     "latitude": "latitude, lat, breitengrad, breite, latitud, latitudine, широта, 纬度",
-    "longitude": "longitude, lon, lng, long, längengrad, länge, longitud, longitudine, долгота, 经度",
+    "longitude": "longitude, lon, lng, long, längengrad, länge, longitud, longitudine, "
+    "долгота, 经度",
 }
 # These say what kind of thing a column holds, and not which one.
 FILLER_WORDS = frozenset(

@@ -31,12 +31,12 @@ def is_time(cell: str) -> bool:
     return bool(re.fullmatch(TIME, cell.strip().lower()))
 
 
-def date_parts(cell: str) -> dict[str, str | None] | None:
-    """The groups of the grammar, if the cell is written like a date."""
+def date_parts(cell: str) -> re.Match[str] | None:
+    """The groups of the grammar, in lower case, if the cell is written like a date."""
     text = cell.strip().lower()
     parts = re.match(DATE, text) if len(text) <= MAX_DATE_BYTES else None
     if parts and all(part.isdigit() or part in COMMON_MONTHS for part in parts.group("a", "b")):
-        return parts.groupdict()
+        return parts
     return None
 
 

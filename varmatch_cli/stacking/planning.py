@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from varmatch_cli.cleaning.rules import Recipe
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import Device, PathName
+from varmatch_cli.stacking.clean_hint import with_cleaning_hint
 from varmatch_cli.stacking.instructions import Instructions
 from varmatch_cli.stacking.layouts import Layout, find_layouts
 from varmatch_cli.stacking.mapping import MappedColumn, Mapping
@@ -32,13 +33,12 @@ class Planner:
         saved = self.instructions.mapping
         is_typed = any(column.type for column in plan.mapping.columns)
         has_new_layouts = any(layout.key not in saved.layouts for layout in plan.layouts)
-        if not (has_new_layouts or self.instructions.clean):
-            return plan
-        from varmatch_cli.stacking.clean_plan import with_cleaning, with_cleaning_hint
+        has_moves = any(r.moved for column in saved.columns for r in column.recipes.values())
+        if self.instructions.clean or (is_typed and (has_new_layouts or has_moves)):
+            from varmatch_cli.stacking.clean_plan import with_cleaning
 
-        if self.instructions.clean or is_typed:
             return with_cleaning(plan, settled=saved.layouts.keys())
-        return with_cleaning_hint(plan)
+        return with_cleaning_hint(plan) if has_new_layouts else plan
 
     def _placed(self, intake: Intake) -> StackPlan:
         target = self.instructions.target
