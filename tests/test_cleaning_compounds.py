@@ -1,0 +1,109 @@
+"""One column from several, and several from one."""
+
+import pytest
+
+import varmatch_cli as varmatch
+from tests.cleaned import clean, target
+from tests.tables import write
+
+KEYS = {"email": ["ann@example.org", "bo@example.org"]}
+CASES = {
+    "name": (
+        {"Full name": ["Ann Lee", "Bo van Dijk"]},
+        {"first_name": ["Ann", "Bo"], "last_name": ["Lee", "van Dijk"]},
+    ),
+    "timestamp": (
+        {"timestamp": ["2024-01-31T09:30:00", "2024-02-01T17:05:00"]},
+        {"Date": ["2024-01-31", "2024-02-01"], "Time": ["09:30:00", "17:05:00"]},
+    ),
+    "amount": (
+        {"Amount": ["-12.50", "100.00"]},
+        {"Debit": ["12.50", ""], "Credit": ["", "100.00"]},
+    ),
+    "address": (
+        {"address": ["1 Elm St, Dover, DE 19901", "22 Oak Ave, Salem, MA 01970"]},
+        {
+            "street": ["1 Elm St", "22 Oak Ave"],
+            "city": ["Dover", "Salem"],
+            "state": ["DE", "MA"],
+            "zip": ["19901", "01970"],
+        },
+    ),
+    "point": (
+        {"location": ["POINT (13.4 52.52)", "POINT (-0.12 51.5)"]},
+        {"lat": ["52.52", "51.5"], "lon": ["13.4", "-0.12"]},
+    ),
+}
+
+
+def twice(table):
+    return {name: cells * 2 for name, cells in table.items()}
+
+
+@pytest.mark.parametrize("kind", CASES)
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_first_files_form_wins(kind, order):
+    first, second = (KEYS | table for table in CASES[kind][::order])
+    cleaned = clean(first, second)
+    del cleaned.table["source"]
+    assert (cleaned.table, cleaned.rejects) == (twice(first), [])
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_a_targets_form_wins(kind):
+    whole, parts = CASES[kind]
+    for wanted, given in ((whole, parts), (parts, whole)):
+        table = clean(KEYS | given, target=target(**dict.fromkeys(KEYS | wanted, "any"))).table
+        if kind == "point" and wanted is whole:
+            wanted = {"location": ["52.52, 13.4", "51.5, -0.12"]}
+        assert {name: table[name] for name in wanted} == wanted
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_align_names_them(cli, kind):
+    whole, parts = CASES[kind]
+    files = write("a.csv", KEYS | whole), write("b.csv", KEYS | parts)
+    [found] = cli("align", *files, "--format", "json").json["compounds"]
+    assert (found["kind"], found["left"], set(found["right"])) == (kind, [*whole], {*parts})
+    assert " + " in cli("align", *files).out
+
+
+def test_a_name_that_cannot_be_split_surely_is_kept_whole():
+    parts = CASES["name"][1]
+    table = clean(KEYS | parts, KEYS | {"Full name": ["Ana Ruiz Gil", "Cy Orr"]}).table
+    assert "Ana Ruiz Gil" in table.get("Full name", []) or "Ruiz" not in table["last_name"]
+
+
+def test_columns_about_other_things_are_not_joined():
+    parts = CASES["name"][1]
+    table = clean(KEYS | {"company name": ["Acme Tools", "Bolt Works"]}, KEYS | parts).table
+    assert table["company name"][2:] == ["", ""] and table["first_name"][2:] == ["Ann", "Bo"]
+
+
+def test_columns_that_fill_each_others_gaps_become_one():
+    towns = ["Leeds", "York", "Bath", "Hull"]
+    keys = {"key": ["k1", "k2", "k3", "k4"]}
+    gappy = {"town": ["Leeds", "", "Bath", ""], "town_2": ["", "York", "", "Hull"]}
+    table = clean(keys | {"town": towns}, keys | gappy).table
+    assert (list(table), table["town"]) == (["key", "town", "source"], towns * 2)
+
+
+def test_a_mapping_can_state_joins_and_constants():
+    table = {"in": ["10,5", "", "3"], "out": ["", "2", "1,25"], "a": ["x", "", "y"], "b": "xzw"}
+    recipes = {
+        "net": {"columns": ["in", "out"], "join": "difference", "decimal": ","},
+        "either": {"columns": ["a", "b"], "join": "first"},
+        "both": {"columns": ["a", "b"], "join": "text", "template": "{}/{}"},
+        "year": {"constant": 2024},
+    }
+    types = {"net": "decimal", "year": "integer"}
+    columns = [{"name": n, "type": types.get(n), "from": {"t": r}} for n, r in recipes.items()]
+    stored = {"version": 2, "columns": columns, "layouts": {"t": {"header": list(table)}}}
+    cleaned = clean(table, mapping=varmatch.Mapping.model_validate(stored))
+    assert [cleaned.table[name] for name in recipes] == [
+        ["10.5", "-2", "1.75"],
+        ["x", "z", "y"],
+        ["x/x", "z", "y/w"],
+        ["2024"] * 3,
+    ]
+    assert cleaned.rejects == [("1.csv", "3", "b", "w", "differs from the cell that was taken")]
