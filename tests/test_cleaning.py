@@ -143,7 +143,7 @@ def test_rows_keep_their_numbers_in_large_files_and_in_small_ones(monkeypatch):
     frame = pl.DataFrame({"x": ["1", "2", "bad"]})
     sizes = {"small.csv": 1, "other.csv": 1, "large.csv": 5}
     files = [pieces.FileFrames("t", label, [frame] * size) for label, size in sizes.items()]
-    cleaned = Cleaner([column], typed=True, rejects=Path("rejects.csv")).clean_files(files)
+    cleaned = Cleaner([column], typed=True, rejects=Path("rejects.csv")).clean(files)
     assert pl.concat(frame for _, frame in cleaned)["x"].to_list() == [1, 2, None] * 7
     rejects = read_back("rejects.csv")
     assert rejects["source"] == ["small.csv", "other.csv", *["large.csv"] * 5]

@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 
 import varmatch_cli as varmatch
 from tests.exports import exports, renamed
-from tests.tables import JSON, people, read_back, servers, unnamed, weather, write
+from tests.tables import COUNTRIES, JSON, people, read_back, servers, unnamed, weather, write
 
 
 def test_columns_stack_by_meaning(cli):
@@ -314,3 +314,12 @@ def test_cleaning_is_hinted_at_then_done_and_its_rejects_are_kept(cli):
     assert cli(*command).refused("out.rejects.csv", "--force")
     write("b.csv", people(2))
     assert cli(*command, "--force").code == 0 and not Path("out.rejects.csv").exists()
+
+
+def test_unlike_values_need_no_look_once_they_are_cleaned():
+    first = people(1) | {"member": ["yes", "no"] * 30}
+    second = people(2) | {"member": ["1", "0"] * 30, "ip": servers()["ip"]}
+    second["country"] = [COUNTRIES[name] for name in second["country"]]
+    tables = [pl.DataFrame(first), pl.DataFrame(second)]
+    assert {each.output for each in varmatch.stack(tables).concerns} == {"country", "member"}
+    assert varmatch.stack(tables, clean=True).concerns == []

@@ -35,13 +35,7 @@ class Cleaner:
         self.rejected: Counter[str] = Counter()
         self.doubts: list[CleaningDoubt] = []
 
-    def clean(
-        self, layout: str, label: str, frames: Iterable[pl.DataFrame]
-    ) -> Iterator[pl.DataFrame]:
-        self._corrected.clear()
-        return (frame for _, frame in self.clean_files([FileFrames(layout, label, frames)]))
-
-    def clean_files(self, files: Iterable[FileFrames]) -> Iterator[tuple[int, pl.DataFrame]]:
+    def clean(self, files: Iterable[FileFrames]) -> Iterator[tuple[int, pl.DataFrame]]:
         """In order, frames of the output columns that a file fills, each with its number."""
         drops_margins = any(column.type for column in self._columns)
         for batch in in_batches(files, drops_margins=drops_margins):

@@ -80,6 +80,7 @@ def stack(
             rich_help_panel="Reading",
         ),
     ] = False,
+    report: p.Report = None,
     values_only: p.ValuesOnly = False,
     force: p.Force = False,
     form: p.Format = "table",
@@ -101,6 +102,7 @@ def stack(
             target=target,
             mapping=mapping,
             save=save,
+            report=report,
             clean=clean,
             dry_run=dry_run,
             strict=strict,
@@ -114,11 +116,11 @@ def stack(
             device=device,
         )
     except api.NeedsReviewError as refusal:
-        _show(refusal.result, form)
+        _show(refusal.result, form, save, report)
         raise Exit(NEEDS_A_LOOK) from None
-    _show(stacked, form)
+    _show(stacked, form, save, report)
 
 
-def _show(stacked: api.Stacked, form: Format) -> None:
+def _show(stacked: api.Stacked, form: Format, save: str | None, report: str | None) -> None:
     printable = {key: value for key, value in vars(stacked).items() if key not in PYTHON_ONLY}
-    show(printable, lambda _: stacked_view(stacked), form)
+    show(printable, lambda _: stacked_view(stacked, save, report), form)

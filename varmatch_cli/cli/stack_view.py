@@ -1,6 +1,7 @@
 """How the result of `stack` reads."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from varmatch_cli.cli.output import Grid, View
 from varmatch_cli.cli.views import Parts
@@ -13,9 +14,12 @@ MOST_NAMES = 8
 EXAMPLE_LENGTH = 24
 
 
-def stacked_view(result: Stacked) -> View:
+def stacked_view(result: Stacked, save: str | None, report: str | None) -> View:
+    written = {"mapping": save, "review page": report}
+    endings = [f"Wrote the {what} to {path}." for what, path in written.items() if path]
     return View(
-        _parts(result), Grid(["path", "column", "output_column", "status"], _records(result))
+        chain(_parts(result), endings),
+        Grid(["path", "column", "output_column", "status"], _records(result)),
     )
 
 

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from varmatch_cli.matching.alignment import assign
-from varmatch_cli.stacking.links import Links
+from varmatch_cli.stacking.links import Links, with_namesake
 from varmatch_cli.support.arrays import Array
 
-JOINING = 0.3  # the mean probability with a group's columns from which a column belongs to it
+LINKAGE = 0.3  # the mean probability from which two groups are first joined
+JOINING = 0.5  # a column belongs to a group if that is more likely right than wrong
+POPULARITY = 0.5  # a variable that many layouts have is likelier in one more, by this power
 PASSES = 3  # later ones move almost nothing
 
 
@@ -34,6 +36,11 @@ def cluster(links: Links) -> tuple[Array, list[Fits]]:
     return groups.of_column, [groups.fits(layout) for layout in layouts]
 
 
+def _belonging(mean: Array, witnesses: Array) -> Array:
+    odds = mean * witnesses**POPULARITY
+    return odds / (odds + 1 - mean)
+
+
 def _average_linkage(links: Links) -> Array:
     """Join the two likeliest groups, again and again. A group goes by one of its columns."""
     layout_of = links.layout_of.tolist()
@@ -45,7 +52,7 @@ def _average_linkage(links: Links) -> Array:
     ends = links.source.tolist(), links.target.tolist()
     for a, b, probability in zip(*ends, links.probability.tolist(), strict=True):
         sums[a][b] = probability
-        if a < b and probability >= JOINING:
+        if a < b and probability >= LINKAGE:
             queue.append((-probability, a, b))
     heapq.heapify(queue)
     deferred: dict[tuple[int, int], float] = {}
@@ -62,7 +69,7 @@ def _average_linkage(links: Links) -> Array:
         )
         mean = sums[small][large] / max(pairs, 1)
         if mean < -negative_bound:
-            if mean >= JOINING and deferred.get((small, large)) != mean:
+            if mean >= LINKAGE and deferred.get((small, large)) != mean:
                 deferred[small, large] = mean
                 heapq.heappush(queue, (-mean, a, b))
             continue
@@ -89,13 +96,18 @@ class _Groups:
             self._holders[group] |= 1 << layout
 
     def fits(self, layout: int) -> Fits:
-        positions, partners, probabilities = self._links.of_layout(layout)
-        groups, places = np.unique(self.of_column[partners], return_inverse=True)
+        links = self._links.of_layout(layout)
+        positions = links.source - links.starts[layout]
+        groups, places = np.unique(self.of_column[links.target], return_inverse=True)
         sums = np.zeros((len(self._own(layout)), len(groups)), np.float32)
-        np.add.at(sums, (positions, places), probabilities)
+        np.add.at(sums, (positions, places), links.probability)
         compared = self._links.compared[layout]
         pairs = [max((self._holders[g] & compared).bit_count(), 1) for g in groups.tolist()]
-        return Fits(groups, np.minimum(sums / np.array(pairs, np.float32), 1))
+        counts = np.array(pairs, np.float32)
+        scores = _belonging(np.minimum(sums / counts, 1), counts)
+        namesakes = positions[links.joins_namesakes], places[links.joins_namesakes]
+        scores[namesakes] = with_namesake(scores[namesakes])
+        return Fits(groups, scores)
 
     def place_anew(self, layout: int) -> bool:
         """Give the layout its best place among the others' groups, and say if that moved it."""

@@ -1,4 +1,4 @@
-"""Where a run's table, rejects and mapping go, and the checks that keep them off other files."""
+"""Where a run's outputs go, and the checks that keep them off other files."""
 
 import tempfile
 from collections import deque
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -19,7 +20,10 @@ from varmatch_cli.stacking.rows import StackedRows
 from varmatch_cli.stacking.sources import Intake
 from varmatch_cli.stacking.summary import summarise
 from varmatch_cli.stacking.writers import check_format, keeps_types, write_table
-from varmatch_cli.support.files import atomic_write, check_output, same_file
+from varmatch_cli.support.files import atomic_write, check_output, check_page, same_file
+
+if TYPE_CHECKING:
+    from varmatch_cli.reports.review_command import StackCall
 
 REJECTS_SUFFIX = ".rejects.csv"
 
@@ -28,6 +32,7 @@ REJECTS_SUFFIX = ".rejects.csv"
 class Delivery:
     output: Path | None
     save: Path | None
+    report: Path | None
     dry_run: bool
     strict: bool
     lazy: bool
@@ -37,7 +42,7 @@ class Delivery:
     ) -> None:
         """Refuse, before any work, an output that would replace an input or another output."""
         inputs = [*tables, *given.files]
-        if any(path and path.exists() for path in (self.output, self.save)):
+        if any(path and path.exists() for path in (self.output, self.save, self.report)):
             from varmatch_cli.model.loading import model_files
 
             with suppress(VarmatchError):  # a run that follows a mapping needs no model
@@ -50,8 +55,10 @@ class Delivery:
                 inputs.append(path)
         if self.save and not (given.extendable and same_file(self.save, given.extendable)):
             check_output(self.save, inputs, force)
+        if self.report:
+            check_page(self.report, [*inputs, self.save] if self.save else inputs, force)
 
-    def deliver(self, plan: StackPlan, intake: Intake) -> Stacked:
+    def deliver(self, plan: StackPlan, intake: Intake, call: "StackCall") -> Stacked:
         rows = StackedRows(plan, self.output is None or keeps_types(self.output))
         try:
             if self.dry_run:
@@ -61,10 +68,10 @@ class Delivery:
                 result = self._to_file(self.output, plan, intake, rows)
             else:
                 result = self._to_frame(plan, intake, rows)
-        except NeedsReviewError:
-            self._save(plan)  # it is what the reviewer edits
+        except NeedsReviewError as refusal:
+            self._for_review(plan, refusal.result, call)
             raise
-        self._save(plan)
+        self._for_review(plan, result, call)
         return result
 
     def _to_file(self, output: Path, plan: StackPlan, intake: Intake, rows: StackedRows) -> Stacked:
@@ -92,6 +99,10 @@ class Delivery:
             raise NeedsReviewError(result)
         return result
 
-    def _save(self, plan: StackPlan) -> None:
+    def _for_review(self, plan: StackPlan, result: Stacked, call: "StackCall") -> None:
         if self.save:
             plan.mapping.save(self.save)
+        if self.report:
+            from varmatch_cli.reports.review import write_review
+
+            write_review(self.report, plan, result, call)

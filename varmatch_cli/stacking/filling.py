@@ -12,7 +12,14 @@ from varmatch_cli.profiling.profile import Profile, profile_tables
 from varmatch_cli.stacking.agreement import kinds
 from varmatch_cli.stacking.headers import namesake_keys
 from varmatch_cli.stacking.layouts import Layout
-from varmatch_cli.stacking.links import NAMESAKE, Links, likeness, pair_probabilities
+from varmatch_cli.stacking.links import (
+    NAMESAKE,
+    NAMESAKE_FLOOR,
+    Links,
+    likeness,
+    pair_probabilities,
+    with_namesake,
+)
 from varmatch_cli.stacking.mapping import MappedColumn, Mapping
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.support.progress import track
@@ -86,10 +93,21 @@ class Given:
             self._alone(profiles[layout], nearest[layout], matcher)
             for layout in track(range(len(profiles)), "Placing columns")
         ]
-        scores = _with_partners(np.concatenate(alone), links)
+        own_scores = np.concatenate(alone)
+        scores = _with_partners(own_scores, links)
         if not matcher.values_only:
-            self._follow_earlier_names(scores, profiles)
+            keys = [key for profile in profiles for key in namesake_keys(profile.names)]
+            self._keep_namesakes(scores, own_scores, keys)
+            self._follow_earlier_names(scores, keys)
         return scores
+
+    def _keep_namesakes(self, scores: Array, own_scores: Array, keys: list[str]) -> None:
+        """Other layouts may sway a column, but not talk it out of the field of its own name."""
+        names = namesake_keys([column.name for column in self.mapping.columns])
+        place = {key: output for output, key in enumerate(names) if key}
+        for column, key in enumerate(keys):
+            if key in place and own_scores[column, place[key]] >= NAMESAKE_FLOOR:
+                scores[column, place[key]] = with_namesake(scores[column, place[key]])
 
     def _alone(self, profile: Profile, nearest: list[int], matcher: Matcher) -> Array:
         """One layout's columns x the given columns, on the word of the best witness."""
@@ -108,10 +126,9 @@ class Given:
                 scores[:, position] = likely / (likely + 1 - scores[:, position])
         return scores
 
-    def _follow_earlier_names(self, scores: Array, profiles: Sequence[Profile]) -> None:
+    def _follow_earlier_names(self, scores: Array, keys: list[str]) -> None:
         """A name that the mapping always sent to one place goes there again."""
         places = self.places_by_name()
-        keys = [key for profile in profiles for key in namesake_keys(profile.names)]
         for column, key in enumerate(keys):
             if len(places.get(key, ())) == 1:
                 [output] = places[key]
@@ -162,10 +179,10 @@ def _with_partners(scores: Array, links: Links) -> Array:
     together = np.empty_like(scores)
     for layout in range(len(links.compared)):
         own = scores[links.columns(layout)]
-        positions, partners, probabilities = links.of_layout(layout)
-        distinct, places = np.unique(partners, return_inverse=True)
+        outgoing = links.of_layout(layout)
+        distinct, places = np.unique(outgoing.target, return_inverse=True)
         weights = np.zeros((len(own), len(distinct)), np.float32)
-        weights[positions, places] = probabilities
+        weights[outgoing.source - links.starts[layout], places] = outgoing.probability
         total = OWN_WEIGHT + weights.sum(axis=1, keepdims=True)
         together[links.columns(layout)] = (OWN_WEIGHT * own + weights @ scores[distinct]) / total
     return together

@@ -37,7 +37,7 @@ def namesake_keys(names: Sequence[str]) -> list[str]:
     keys = []
     for name, words, exact in zip(names, normal, name_keys(names), strict=True):
         letters = words.replace(" ", "")
-        if not letters or uses[letters] > 1:  # only its signs name it, as in `#` or `price €`
+        if name and (not letters or uses[letters] > 1):  # only its signs name it, as in `#`
             keys.append(exact)
         else:
             keys.append(letters if informative_name(name) or _LABEL.fullmatch(words) else "")

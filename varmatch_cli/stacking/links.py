@@ -1,9 +1,7 @@
 """How likely each column of a layout is to be each column of the other layouts."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,8 +15,10 @@ from varmatch_cli.support.arrays import Array, scramble, unit
 from varmatch_cli.support.progress import track
 
 NAMESAKE = 0.95  # the least probability of two columns with one name
+NAMESAKE_FLOOR = 0.5  # and of a column and a group in which it has a namesake
 PLAINLY_BETTER = 0.8  # a rival this likely can take a column from its namesake,
 PLAINLY_WORSE = 0.2  # if the model gives the namesake less than this
+FALSE_LABELS = 0.2  # the share of equal labels whose values may disagree, as when recoded
 FAINT = 0.01  # weaker links change no average that matters
 MOST_LINKS = 8  # from one column into one layout, which bounds the links of very wide ones
 
@@ -35,6 +35,7 @@ class Links:
     source: Array
     target: Array
     probability: Array
+    names: Array  # for each column, a number that its namesakes share, or -1
     compared: list[int]  # for each layout, a bit for each layout that it was compared with
 
     @property
@@ -45,17 +46,23 @@ class Links:
     def columns(self, layout: int) -> slice:
         return slice(self.starts[layout], self.starts[layout + 1])
 
-    def of_layout(self, layout: int) -> tuple[Array, Array, Array]:
-        """For each of a layout's links: its own column's position, the other column, how likely."""
-        start, stop = np.searchsorted(self.source, self.starts[layout : layout + 2])
-        positions = self.source[start:stop] - self.starts[layout]
-        return positions, self.target[start:stop], self.probability[start:stop]
+    @property
+    def joins_namesakes(self) -> Array:
+        """For each link, whether it is of equal names that have no plainly better partners."""
+        own = self.names[self.source]
+        return (own >= 0) & (own == self.names[self.target]) & (self.probability >= NAMESAKE)
+
+    def of_layout(self, layout: int) -> "Links":
+        """Only the links from one layout's columns."""
+        return self._only(slice(*np.searchsorted(self.source, self.starts[layout : layout + 2])))
 
     def among(self, is_kept: Array) -> "Links":
         """Only the links between these columns."""
-        kept = is_kept[self.source] & is_kept[self.target]
-        parts = self.source[kept], self.target[kept], self.probability[kept]
-        return Links(self.starts, *parts, self.compared)
+        return self._only(is_kept[self.source] & is_kept[self.target])
+
+    def _only(self, kept: Array | slice) -> "Links":
+        source, target = self.source[kept], self.target[kept]
+        return replace(self, source=source, target=target, probability=self.probability[kept])
 
 
 def link_layouts(profiles: Sequence[Profile], matcher: Matcher) -> Links:
@@ -70,12 +77,13 @@ def link_layouts(profiles: Sequence[Profile], matcher: Matcher) -> Links:
             rows, columns = _strongest(matrix)
             found.append((rows + starts[layout], columns + starts[other], matrix[rows, columns]))
         compared[layout] = sum(1 << other for other in partners[layout])
-    if not matcher.values_only:
-        found.append(_distant_namesakes(profiles, starts, compared))
+    names = _name_numbers([matcher.visible(profile) for profile in profiles])
+    found.append(_distant_namesakes(names, starts, compared))
     left, right, probability = map(np.concatenate, zip(*found, strict=True))
     source, target = np.concatenate([left, right]), np.concatenate([right, left])
     order = np.lexsort((target, source))
-    return Links(starts, source[order], target[order], np.tile(probability, 2)[order], compared)
+    probability = np.tile(probability, 2)
+    return Links(starts, source[order], target[order], probability[order], names, compared)
 
 
 def pair_probabilities(left: Profile, others: Sequence[Profile], matcher: Matcher) -> list[Array]:
@@ -85,9 +93,14 @@ def pair_probabilities(left: Profile, others: Sequence[Profile], matcher: Matche
         if not matcher.values_only:
             _trust_namesakes(left, right, matrix)
         if _is_part_without_header(left, right, matrix, matcher):
-            matrix[:] = np.minimum(matrix, PLAINLY_WORSE)
+            matrix[:] = np.minimum(matrix, 1 - NAMESAKE)
             np.fill_diagonal(matrix, NAMESAKE)
     return matrices
+
+
+def with_namesake(scores: Array) -> Array:
+    """The scores of columns for groups in which they have a namesake: enough to join them."""
+    return NAMESAKE_FLOOR + (1 - NAMESAKE_FLOOR) * scores
 
 
 def likeness(left: Sequence[Profile], right: Sequence[Profile], matcher: Matcher) -> Array:
@@ -153,11 +166,13 @@ def _trust_namesakes(left: Profile, right: Profile, matrix: Array) -> None:
         (matrix[rows] * right_free).max(axis=1), (matrix[:, columns].T * left_free).max(axis=1)
     )
     is_outbid = (best_rival >= PLAINLY_BETTER) & (matrix[rows, columns] < PLAINLY_WORSE)
-    is_trusted = np.where(is_telling, ~is_outbid, ~disagree)
+    # Labels such as Q1 or V1 are believed all together, or else they are only numbering.
+    are_labels_true = disagree[~is_telling].sum() <= FALSE_LABELS * np.count_nonzero(~is_telling)
+    is_trusted = np.where(is_telling, ~is_outbid, are_labels_true)
     rows, columns = rows[is_trusted], columns[is_trusted]
     trusted = np.maximum(matrix[rows, columns], NAMESAKE)
-    matrix[rows] = np.minimum(matrix[rows], PLAINLY_WORSE)
-    matrix[:, columns] = np.minimum(matrix[:, columns], PLAINLY_WORSE)
+    matrix[rows] = np.minimum(matrix[rows], 1 - NAMESAKE)
+    matrix[:, columns] = np.minimum(matrix[:, columns], 1 - NAMESAKE)
     matrix[rows, columns] = trusted
 
 
@@ -171,20 +186,20 @@ def _is_part_without_header(left: Profile, right: Profile, matrix: Array, matche
     return bool(is_in_place.mean() > 0.5) and not contradicts_positions(left, right, matcher)
 
 
+def _name_numbers(profiles: Sequence[Profile]) -> Array:
+    numbers = {"": -1}
+    keys = (key for profile in profiles for key in namesake_keys(profile.names))
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
 def _distant_namesakes(
-    profiles: Sequence[Profile], starts: Array, compared: list[int]
+    names: Array, starts: Array, compared: list[int]
 ) -> tuple[Array, Array, Array]:
     """A chain of links through the columns of one name, where their layouts were not compared."""
-    holders = defaultdict(list)
-    for layout, profile in enumerate(profiles):
-        for position, key in enumerate(namesake_keys(profile.names)):
-            if key:
-                holders[key].append((layout, starts[layout] + position))
-    pairs = [
-        (column, next_column)
-        for columns in holders.values()
-        for (layout, column), (next_layout, next_column) in pairwise(columns)
-        if not compared[layout] >> next_layout & 1
-    ]
-    left, right = np.array(pairs, np.int64).reshape(-1, 2).T
-    return left, right, np.full(len(pairs), NAMESAKE)
+    order = np.argsort(names, kind="stable")
+    is_pair = (names[order[:-1]] == names[order[1:]]) & (names[order[1:]] >= 0)
+    left, right = order[:-1][is_pair], order[1:][is_pair]
+    layouts = (np.searchsorted(starts, side, "right") - 1 for side in (left, right))
+    pairs = zip(*(side.tolist() for side in layouts), strict=True)
+    is_distant = np.array([not compared[one] >> other & 1 for one, other in pairs], bool)
+    return left[is_distant], right[is_distant], np.full(is_distant.sum(), NAMESAKE)

@@ -8,6 +8,7 @@ from varmatch_cli.cleaning.rules import Recipe
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import Device, PathName
 from varmatch_cli.stacking.clean_hint import with_cleaning_hint
+from varmatch_cli.stacking.cures import without_cured_doubts
 from varmatch_cli.stacking.instructions import Instructions
 from varmatch_cli.stacking.layouts import Layout, find_layouts
 from varmatch_cli.stacking.mapping import MappedColumn, Mapping
@@ -37,7 +38,7 @@ class Planner:
         if self.instructions.clean or (is_typed and (has_new_layouts or has_moves)):
             from varmatch_cli.stacking.clean_plan import with_cleaning
 
-            return with_cleaning(plan, settled=saved.layouts.keys())
+            return without_cured_doubts(with_cleaning(plan, settled=saved.layouts.keys()))
         return with_cleaning_hint(plan) if has_new_layouts else plan
 
     def _placed(self, intake: Intake) -> StackPlan:

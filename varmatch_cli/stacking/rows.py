@@ -1,7 +1,9 @@
 """The rows of the stacked table. They follow the mapping, and nothing else."""
 
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +19,8 @@ from varmatch_cli.tables.table import Table, column_key, shared_type
 if TYPE_CHECKING:
     from varmatch_cli.cleaning.cleaner import Cleaner
 
-Filled = tuple[int, dict[str, pl.Series]]  # some rows: how many, and the output columns they fill
+# Some rows: their table's number, how many they are, and the output columns that they fill.
+Filled = tuple[int, int, dict[str, pl.Series]]
 
 
 class StackedRows:
@@ -41,15 +44,17 @@ class StackedRows:
     def frames(self, rejects: Path | None = None) -> Iterator[pl.DataFrame]:
         """Bounded frames with the output's names and types, null where a layout lacks a column."""
         cleaner = self._cleaner(rejects)
-        counts = []
-        for number in track(range(len(self._plan.tables)), "Stacking"):
-            table, _ = self._plan.tables[number]
-            label = pl.Series([table.label.encode(errors="backslashreplace").decode()])
-            counts.append(0)
-            for height, filled in self._filled(number, cleaner):
-                filled[self._source] = label.new_from_index(0, height)
-                counts[-1] += height
-                yield self._completed(filled, height)
+        counts = [0] * len(self._plan.tables)
+        # The cleaner can do nothing for a layout that fills no column, whose rows still count.
+        cleaned, plain = [], []
+        for number, (_, layout) in enumerate(self._plan.tables):
+            (cleaned if cleaner and self._recipes[layout.key] else plain).append(number)
+        streams = [self._plain(plain), self._cleaned(cleaned, cleaner) if cleaner else ()]
+        for number, height, filled in heapq.merge(*streams, key=itemgetter(0)):
+            label = self._plan.tables[number][0].label.encode(errors="backslashreplace").decode()
+            filled[self._source] = pl.Series([label]).new_from_index(0, height)
+            counts[number] += height
+            yield self._completed(filled, height)
         self.counts = counts
         if cleaner:
             self.rejected = dict(cleaner.rejected)
@@ -62,25 +67,39 @@ class StackedRows:
 
         return Cleaner(self._plan.mapping.columns, typed=self._keeps_types, rejects=rejects)
 
-    def _filled(self, number: int, cleaner: "Cleaner | None") -> Iterator[Filled]:
-        table, layout = self._plan.tables[number]
-        keys, recipes = self._keys[number], self._recipes[layout.key]
-        passed = {
-            output: keys[recipe.columns[0]]
-            for output, recipe in recipes.items()
+    def _plain(self, numbers: list[int]) -> Iterator[Filled]:
+        for number in track(numbers, "Stacking") if numbers else ():
+            table, _ = self._plan.tables[number]
+            passed = self._passed(number)
+            for frame in table.frames({key: self.schema[name] for name, key in passed.items()}):
+                filled = {name: frame.get_column(key) for name, key in passed.items()}
+                yield number, frame.height, filled
+
+    def _cleaned(self, numbers: list[int], cleaner: "Cleaner") -> Iterator[Filled]:
+        from varmatch_cli.cleaning.pieces import FileFrames
+
+        def file(number: int) -> FileFrames:
+            table, layout = self._plan.tables[number]
+            keys = self._keys[number]
+            types: dict[str, pl.DataType] = dict.fromkeys(keys.values(), pl.String())
+            types |= {key: self.schema[name] for name, key in self._passed(number).items()}
+            named = (
+                pl.DataFrame({name: frame.get_column(key) for name, key in keys.items()})
+                for frame in table.frames(types)
+            )
+            return FileFrames(layout.key, table.label, named)
+
+        for place, frame in cleaner.clean(map(file, track(numbers, "Cleaning"))):
+            yield numbers[place], frame.height, frame.to_dict()
+
+    def _passed(self, number: int) -> dict[str, str]:
+        """The output columns that a table fills with untouched cells, and its keys for them."""
+        _, layout = self._plan.tables[number]
+        return {
+            output: self._keys[number][recipe.columns[0]]
+            for output, recipe in self._recipes[layout.key].items()
             if output not in self._cleaned_types
         }
-        types = {key: self.schema[output] for output, key in passed.items()}
-        if cleaner is None or not recipes:
-            for frame in table.frames(types):
-                yield frame.height, {name: frame.get_column(key) for name, key in passed.items()}
-            return
-        named = (
-            pl.DataFrame({name: frame.get_column(key) for name, key in keys.items()})
-            for frame in table.frames(dict.fromkeys(keys.values(), pl.String()) | types)
-        )
-        for frame in cleaner.clean(layout.key, table.label, named):
-            yield frame.height, frame.to_dict()
 
     def _completed(self, filled: dict[str, pl.Series], height: int) -> pl.DataFrame:
         gaps: dict[pl.DataType, pl.Series] = {}

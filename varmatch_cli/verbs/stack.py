@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from varmatch_cli.options import Device, PathName, ReadOptions
+from varmatch_cli.reports.review_command import StackCall
 from varmatch_cli.results import Stacked
 from varmatch_cli.stacking.delivery import Delivery
 from varmatch_cli.stacking.instructions import Instructions, MappingSource, TargetSource
@@ -18,6 +19,7 @@ def stack(
     target: TargetSource | None = None,
     mapping: MappingSource | None = None,
     save: PathName | None = None,
+    report: PathName | None = None,
     clean: bool = False,
     dry_run: bool = False,
     strict: bool = False,
@@ -42,6 +44,7 @@ def stack(
         mapping: A `Mapping` or its file, which the layouts that it knows follow exactly. Files
             from `align` are given one for all later tables, or one for each.
         save: Where to write the mapping. It may be the file that `mapping` names.
+        report: Where to write an HTML page on which to review and correct the mapping.
         clean: Give each column one type and one spelling. A target with types implies it.
         dry_run: Read and decide everything, but make no table.
         strict: Make no table if anything needs a look.
@@ -64,7 +67,7 @@ def stack(
         VarmatchError: If an input cannot be used.
     """
     instructions = Instructions.read(mapping, target, clean)
-    delivery = Delivery(_path(output), _path(save), dry_run, strict, lazy)
+    delivery = Delivery(_path(output), _path(save), _path(report), dry_run, strict, lazy)
     intake = Intake(skip_unreadable)
     options = options or ReadOptions()
     sides = (left_options or options, right_options or options)
@@ -75,7 +78,17 @@ def stack(
     open_sources(listed, instructions.mapping, intake)
     plan = Planner(instructions, values_only, model, device).plan(intake)
     plan.mapping.all_sheets = all_sheets
-    return delivery.deliver(plan, intake)
+    call = StackCall(
+        tables,
+        delivery.output,
+        delivery.save,
+        instructions.files,
+        clean,
+        skip_unreadable,
+        values_only,
+        model,
+    )
+    return delivery.deliver(plan, intake, call)
 
 
 def _path(name: PathName | None) -> Path | None:
