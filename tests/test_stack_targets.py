@@ -4,6 +4,7 @@ import json
 from enum import StrEnum
 from pathlib import Path
 
+import polars as pl
 import pytest
 from pydantic import BaseModel, Field
 
@@ -106,3 +107,16 @@ def test_a_bad_target_is_refused(cli, schema, cause):
     Path("schema.json").write_text(json.dumps(schema))
     outcome = cli("stack", write("a.csv", people()), "--target", "schema.json", "--dry-run")
     assert outcome.refused("schema.json", cause)
+
+
+def test_a_frame_as_target_gives_its_types():
+    schema = pl.Schema({"age": pl.Int64, "birth_date": pl.Date, "salary": pl.String})
+    frame = varmatch.stack(write("a.csv", people()), target=schema.to_frame()).frame
+    assert frame.drop("source").schema == schema
+
+
+def test_a_table_that_fills_no_field_keeps_its_rows_and_needs_a_look():
+    files = [write("a.csv", weather()), write("b.csv", people())]
+    result = varmatch.stack(iter(files), target={"fields": [{"name": "email", "type": "string"}]})
+    assert result.frame["email"].to_list() == [None] * 60 + people()["email"]
+    assert [(each.topic, each.layout) for each in result.concerns] == [("unplaced", "a")]

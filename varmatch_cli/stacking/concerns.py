@@ -24,6 +24,10 @@ def list_concerns(plan: StackPlan, skipped: list[Skipped], rows: StackedRows) ->
         concerns.append(
             Concern("new layout", f"the mapping did not know the header of {first}", key)
         )
+    filling = {key for column in plan.mapping.columns for key in column.recipes}
+    for key in layouts:
+        if key not in filling:
+            concerns.append(Concern("unplaced", "none of its columns has a place", key))
     for column in plan.mapping.columns:
         for key in layouts if column.required else ():
             if key not in column.recipes:

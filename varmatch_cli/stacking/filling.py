@@ -63,7 +63,8 @@ class Given:
         cls, mapping: Mapping, template: Sample | None, present: Sequence[Layout], matcher: Matcher
     ) -> "Given":
         place = {column.name: position for position, column in enumerate(mapping.columns)}
-        described = _descriptions(mapping.columns) + ([template] if template else [])
+        described = _descriptions(mapping.columns) if mapping.columns else []
+        described += [template] if template else []
         witnesses = [
             Witness(profile, np.arange(len(place)))
             for profile in profile_tables(described, matcher.model)

@@ -14,7 +14,7 @@ from varmatch_cli.stacking.pair_mapping import PairMapping, load_any_mapping
 from varmatch_cli.stacking.targets import Target, read_target
 from varmatch_cli.tables.reading import Source
 
-MappingSource = Mapping | PathName | Sequence[PathName]
+MappingSource = Mapping | dict[str, Any] | PathName | Sequence[PathName]
 TargetSource = Source | dict[str, Any]
 
 
@@ -31,11 +31,11 @@ class Instructions:
     def read(
         cls, mapping: MappingSource | None, target: TargetSource | None, clean: bool
     ) -> "Instructions":
-        if isinstance(mapping, Mapping):
+        if isinstance(mapping, Mapping):  # the caller may have edited it since it was checked
+            mapping = mapping.model_dump(mode="json", by_alias=True, warnings=False)
+        if isinstance(mapping, dict):
             paths = []
-            # The caller may have edited it since it was checked.
-            stored = mapping.model_dump(mode="json", by_alias=True, warnings=False)
-            loaded: list[Mapping | PairMapping] = [validated(Mapping, stored, "the mapping")]
+            loaded: list[Mapping | PairMapping] = [validated(Mapping, mapping, "the mapping")]
         else:
             names = [mapping] if isinstance(mapping, str | PathLike) else mapping or []
             paths = [Path(name) for name in names]

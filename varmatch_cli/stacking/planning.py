@@ -73,7 +73,8 @@ class Planner:
         if with_rows or self.instructions.mapping.columns or self.instructions.target:
             return with_rows
         if not intake.opened:
-            raise VarmatchError("none of the inputs holds a table")
+            causes = "".join(f"; {each.path}: {each.cause}" for each in intake.skipped[:1])
+            raise VarmatchError(f"none of the inputs holds a table{causes}")
         return intake.opened
 
     def _place(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
@@ -15,7 +16,7 @@ from varmatch_cli.tables.folder import scan
 from varmatch_cli.tables.reading import Source, path_of, read_each, read_file, sheets_of
 from varmatch_cli.tables.table import EmptyFileError, Table
 
-Sources = Source | Sequence[Source] | dict[str, Source]
+Sources = Source | Sequence[Source] | Iterator[Source] | dict[str, Source]
 
 SHEET_MARK = ", sheet "  # in a label, between the workbook and one of its several sheets
 
@@ -66,7 +67,7 @@ def list_sources(
     if isinstance(sources, dict):
         given = [(str(key), source) for key, source in sources.items()]
     else:
-        several = sources if isinstance(sources, list | tuple) else [sources]
+        several: Any = sources if _is_several(sources) else [sources]
         given = [(_label(source, number), source) for number, source in enumerate(several, 1)]
     if not given:
         raise VarmatchError("stacking needs a table, a folder, or a list or dict of them")
@@ -98,6 +99,11 @@ def open_sources(listed: Sequence[Listed], mapping: Mapping, intake: Intake) -> 
             intake.fail(each.label, table)
         elif not intake.skip_unreadable or _reads_to_its_end(table, intake):
             intake.opened.append(Opened(table, options))
+
+
+def _is_several(sources: Sources) -> bool:
+    is_stream = hasattr(sources, "__arrow_c_stream__")  # which may be an iterator of batches
+    return isinstance(sources, list | tuple | Iterator) and not is_stream
 
 
 def _label(source: Source, number: int) -> str:

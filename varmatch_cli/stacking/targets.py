@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from pydantic import BaseModel, Field
 
 from varmatch_cli.cleaning.rules import ColumnType
@@ -13,10 +14,11 @@ from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.stacking.documents import read_json, validated
 from varmatch_cli.stacking.mapping import MappedColumn, Mapping
-from varmatch_cli.tables.reading import Source, read
+from varmatch_cli.tables.formats import format_of
+from varmatch_cli.tables.reading import Source, path_of, read
 from varmatch_cli.tables.table import Sample
 
-# The types of both standards, and the formats of a JSON Schema's strings.
+# The types of both standards and of polars, and the formats of a JSON Schema's strings.
 _TYPES: dict[str, ColumnType] = {
     "string": "text",
     "integer": "integer",
@@ -96,8 +98,22 @@ def read_target(source: Source | dict[str, Any]) -> Target:
         if isinstance(stored, dict):  # an array of records is a template
             return _from_schema(stored, str(source))
     template = read(source, ReadOptions(header=True))
-    columns = [MappedColumn(name=name) for name in template.names]
+    # A sheet's or a JSON file's types are those of its examples, which promise nothing.
+    path = path_of(source)
+    declares_types = path is None or format_of(path.name) == "parquet"
+    types = [_type_of(dtype) if declares_types else None for dtype in template.schema.dtypes()]
+    is_typed = not {None, "text"}.issuperset(types)
+    columns = [
+        MappedColumn(name=name, type=kind if is_typed else None)
+        for name, kind in zip(template.names, types, strict=True)
+    ]
     return Target(columns, template.sample() if template.has_rows else None)
+
+
+def _type_of(dtype: pl.DataType) -> ColumnType | None:
+    if dtype.is_numeric():
+        return "integer" if dtype.is_integer() else "decimal"
+    return _TYPES.get(dtype.base_type().__name__.lower())
 
 
 def _from_schema(stored: dict[str, Any], label: str) -> Target:
@@ -162,10 +178,14 @@ def _resolved(schema: Any, root: dict[str, Any], label: str) -> dict[str, Any]:
             return {}  # `true` permits anything
         schema = dict(schema)
         choices = schema.pop("anyOf", None) or schema.pop("oneOf", None) or schema.pop("allOf", [])
+        if not (isinstance(choices, list) and all(isinstance(each, dict) for each in choices)):
+            raise VarmatchError(f'{label}: "anyOf", "oneOf" and "allOf" take a list of schemas')
         kept = [choice for choice in choices if choice != {"type": "null"}]
+        if kept and all("const" in choice for choice in kept):
+            return schema | {"enum": [choice["const"] for choice in kept]}
         if "$ref" in schema:
             schema = _referred(schema.pop("$ref"), root, label) | schema
-        elif len(kept) == 1 and isinstance(kept[0], dict):
+        elif len(kept) == 1:
             inner = _resolved(kept[0], root, label) | schema
             if len(choices) > 1 and isinstance(inner.get("type"), str):
                 inner["type"] = [inner["type"], "null"]
