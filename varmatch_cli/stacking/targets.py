@@ -14,7 +14,7 @@ from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.stacking.documents import read_json, validated
 from varmatch_cli.stacking.mapping import MappedColumn, Mapping
-from varmatch_cli.tables.formats import format_of
+from varmatch_cli.tables.formats import FORMATS, suffix_of
 from varmatch_cli.tables.reading import Source, path_of, read
 from varmatch_cli.tables.table import Sample
 
@@ -100,7 +100,7 @@ def read_target(source: Source | dict[str, Any]) -> Target:
     template = read(source, ReadOptions(header=True))
     # A sheet's or a JSON file's types are those of its examples, which promise nothing.
     path = path_of(source)
-    declares_types = path is None or format_of(path.name) == "parquet"
+    declares_types = path is None or FORMATS.get(suffix_of(path.name)) == "parquet"
     types = [_type_of(dtype) if declares_types else None for dtype in template.schema.dtypes()]
     is_typed = not {None, "text"}.issuperset(types)
     columns = [
