@@ -1,79 +1,109 @@
 """How much of the best answer the shortlist keeps, and what pynndescent costs and finds."""
 
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from random import Random
-from unittest import mock
 
 import numpy as np
 
-import varmatch_cli as varmatch
 from benchmarks import made_tables
 from benchmarks.speed import LAKE_TABLES, timed
 from benchmarks.suites import Suites, parser, print_table
-from varmatch_cli.index import graph, queries
 from varmatch_cli.index.neighbours import nearness
+from varmatch_cli.index.queries import Query
 from varmatch_cli.index.store import Store
+from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.profiling.opening import open_inputs
 
-
-def shortlist_recall(suites, lake, count):
-    """Scoring every table takes minutes a query."""
-    kept = best = 0
-    for query in Random(0).sample(sorted(suites.corpus.glob("tables/*/*.csv")), count):
-        found = {table.path for table in varmatch.union(query, lake, index=suites.index).tables}
-        with mock.patch.object(queries, "SHORTLIST", LAKE_TABLES):
-            everything = {
-                table.path for table in varmatch.union(query, lake, index=suites.index).tables
-            }
-        kept, best = kept + len(found & everything), best + len(everything)
-        yield query.name, kept, best
+TOP = 10
+GRAPH_QUERIES = 20
+SAME_SCORE = 1e-4  # scores differ so much with the tables that share a batch
 
 
-def neighbours(suites, folder):
-    paths = Random(0).sample(sorted(suites.work.glob("union/*/queries/*.csv")), 20)
-    profiles = [each.profile for each in open_inputs(paths, [None] * len(paths), None, "cpu")[1]]
-    snapshot = Store(folder, suites.index, None).use(lambda snapshot: snapshot)
+class Exhaustive(Query):
+    """Scores every table that could reach a score, which gives the same best as scoring all."""
 
-    def search(kind, some=profiles):
-        return np.vstack([block for profile in some for block in nearness(snapshot, profile, kind)])
+    def __init__(self, snapshot, own, matcher, least_score):
+        super().__init__(snapshot, own, matcher)
+        self.least_score = least_score
 
-    build = timed(lambda: search("approximate", profiles[:1]))
-    graph._open_graph.clear()
-    reopen = timed(lambda: search("approximate", profiles[:1]))
-    seconds = [
-        timed(lambda kind=kind: search(kind)) / len(profiles) for kind in ("approximate", "exact")
-    ]
-    exact, approximate = search("exact"), search("approximate")
-    top = np.argsort(-exact, axis=1)[:, :10]
-    recall = np.isclose(
-        *(np.take_along_axis(found, top, 1) for found in (approximate, exact)), rtol=1e-3
-    ).mean()
-    return [
-        sum(s.current_columns() for s in snapshot.segments),
-        build,
-        reopen,
-        *seconds,
-        float(recall),
-    ]
+    def _shortlist(self, size):
+        snapshot = self._snapshot
+        width = len(self._own.profile.names)
+        # At best every name is alike, and every column of the narrower table is surely matched.
+        columns = np.minimum(width, snapshot.widths) / np.sqrt(width * snapshot.widths)
+        topics = np.concatenate([segment.topics() for segment in snapshot.with_tables])
+        ceiling = self._judge.promise(columns, topics) + self._judge.weights[-1]
+        return snapshot.current[ceiling[snapshot.current] >= self.least_score - SAME_SCORE]
+
+
+def kept_of_best(snapshot, own, matcher):
+    """How many of the true best tables `union` lists, and how many there are. Ties count."""
+    found = [ranked.table.score for ranked in Query(snapshot, own, matcher).union(TOP)]
+    least = found[-1] if len(found) == TOP else 0
+    best = [ranked.table.score for ranked in Exhaustive(snapshot, own, matcher, least).union(TOP)]
+    return sum(score >= best[-1] - SAME_SCORE for score in found), len(best)
+
+
+def shortlist_recall(store, paths, values_only):
+    _, inputs = open_inputs(paths, [None] * len(paths), store.model.folder, "cpu")
+    matcher = Matcher(store.model, values_only=values_only)
+    counts = store.use(lambda snapshot: [kept_of_best(snapshot, own, matcher) for own in inputs])
+    kept, best = np.sum(counts, axis=0).tolist()
+    whole = sum(kept == best for kept, best in counts)
+    return ["values only" if values_only else "default", len(paths), whole, kept, best, kept / best]
+
+
+def graph_costs(folder, index, model, paths):
+    """Seconds to open or build the graph, for a query of it and of the scan; and its recall."""
+    _, inputs = open_inputs(paths, [None] * len(paths), model, "cpu")
+
+    def measure(snapshot):
+        def search(kind, some=inputs):
+            return np.vstack([row for own in some for row in nearness(snapshot, own.profile, kind)])
+
+        opening = timed(lambda: search("approximate", inputs[:1]))
+        in_graph = timed(lambda: search("approximate")) / len(inputs)
+        in_scan = timed(lambda: search("exact")) / len(inputs)
+        exact = search("exact")
+        nearest = np.argsort(-exact, axis=1)[:, :TOP]
+        found = np.take_along_axis(search("approximate"), nearest, 1)
+        recall = np.isclose(found, np.take_along_axis(exact, nearest, 1), rtol=1e-3).mean()
+        return [int(snapshot.widths.sum()), opening, in_graph, in_scan, float(recall)]
+
+    return Store(folder, index, model).use(measure)
+
+
+def graph_rows(suites, folder, model):
+    """Each in a new process: the first builds the graph, and the second opens it."""
+    paths = Random(0).sample(sorted(suites.work.glob("union/*/queries/*.csv")), GRAPH_QUERIES)
+    place = Store(folder, suites.index, model).use(lambda snapshot: snapshot.place)
+    for stored in place.glob("graph-*"):
+        stored.unlink()
+    for graph in ("built", "reopened"):
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            yield [graph, *process.submit(graph_costs, folder, suites.index, model, paths).result()]
 
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--queries", type=int, default=3)
-    options.add_argument("--graph-of-lake", action="store_true")
+    options.add_argument("--only", choices=["shortlist", "graph"])
+    options.add_argument("--queries", type=int, default=50)
+    options.add_argument("--values-only", action="store_true")
+    options.add_argument("--lake", action="store_true", help="search the lake, not the corpus")
     arguments = options.parse_args()
     suites = Suites(arguments.shared, arguments.work)
-    lake = made_tables.lake(suites.corpus, suites.work / "made" / "lake", LAKE_TABLES)
-    folders = [suites.corpus / "tables", *[lake] * arguments.graph_of_lake]
-    headers = [
-        "columns",
-        "graph built, s",
-        "reopened, s",
-        "graph query, s",
-        "scan, s",
-        "recall at 10",
-    ]
-    print_table(headers, (neighbours(suites, folder) for folder in folders))
-    print_table(["query", "kept so far", "of"], shortlist_recall(suites, lake, arguments.queries))
+    folder = suites.corpus / "tables"
+    paths = Random(0).sample(sorted(folder.glob("*/*.csv")), arguments.queries)
+    if arguments.lake:
+        folder = made_tables.lake(suites.corpus, suites.work / "made" / "lake", LAKE_TABLES)
+    if arguments.only != "graph":
+        store = Store(folder, suites.index, arguments.model)
+        headers = ["matching", "queries", "wholly right", "kept", "of", "recall"]
+        print_table(headers, [shortlist_recall(store, paths, arguments.values_only)])
+    if arguments.only != "shortlist":
+        headers = ["graph", "columns", "ready, s", "graph query, s", "scan, s", "recall at 10"]
+        print_table(headers, graph_rows(suites, folder, arguments.model))
 
 
 if __name__ == "__main__":

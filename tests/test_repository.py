@@ -2,8 +2,10 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
+from scipy.spatial.distance import cdist
 
 import varmatch_cli as varmatch
 from tests.tables import JSON, lake, people, servers, unnamed, weather, write
@@ -124,3 +126,13 @@ def test_approximate_neighbours_find_the_same_tables(monkeypatch):
     assert paths(top=5, neighbours="approximate") == exact
     graph._open_graph.clear()  # so that it is read back
     assert paths(top=5, neighbours="approximate") == exact
+
+    # In the same test, since numba takes long to compile: clusters that the graph does not link.
+    rng = np.random.default_rng(0)
+    centres = rng.normal(0, 10, (200, 16))
+    vectors = (centres.repeat(40, axis=0) + rng.normal(0, 1, (8_000, 16))).astype(np.float32)
+    wanted = (centres + rng.normal(0, 1, centres.shape)).astype(np.float32)
+    nearest = np.argsort(cdist(wanted, vectors), axis=1)[:, :10]
+    for _ in ("built", "reopened"):
+        found, _ = graph.open_graph(Path("graph-of-clusters"), vectors).query(wanted, 10, 0.2)
+        assert np.mean([np.isin(*pair) for pair in zip(nearest, found, strict=True)]) > 0.98
