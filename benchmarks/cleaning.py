@@ -130,12 +130,18 @@ def respelled(arguments):
         ]
         *_, wanted = stack_halves(folder, names, [first, second])
         result, _, got = stack_halves(folder, names, [first, changed])
+        types = {column.name: column.type for column in result.mapping.columns}
         doubted = {concern.output for concern in result.concerns}
         for i, each in enumerate(spellings):
             pairs = zip(second[i], changed[i], wanted[i], got[i], strict=False)
             cells = [(new, a, b) for old, new, a, b in pairs if old != new]
             lost = [(new, a, b) for new, a, b in cells if not are_equal(a, b)]
-            wrong = [new for new, _, b in lost if b not in (None, new, new.strip())]
+            is_typed = types[result.sources[1].columns[i].output] not in ("text", "category")
+            wrong = [
+                new
+                for new, _, b in lost
+                if b is not None and (is_typed or b.strip() != new.strip())
+            ]
             if cells:
                 is_doubted = result.sources[1].columns[i].output in doubted
                 counts[each[0], "cells"] += len(cells)
@@ -162,8 +168,15 @@ def are_equal(first, second):
         return False
 
 
+def letters(label):
+    return "".join(filter(str.isalnum, label.casefold()))
+
+
 def untouched(arguments):
-    """Units, recodings, splits and joins that are proposed for halves of one table."""
+    """Units, recodings, splits and joins that are proposed for halves of one table.
+
+    Labels that a table itself spells in two ways, such as `White` and `white`, are counted apart.
+    """
     columns, found = 0, []
     for path, names, halves in corpus_halves(arguments):
         result, files, _ = stack_halves(arguments.work / "halves", names, halves)
@@ -172,14 +185,21 @@ def untouched(arguments):
             for recipe in column.recipes.values():
                 recoded = {k: v for k, v in recipe.values.items() if v and column.type != "boolean"}
                 if what := recipe.unit or recipe.factor or recipe.part or recipe.join or recoded:
-                    found.append(["stack", path, column.name, str(what)[:60]])
+                    is_dirt = what is recoded and all(
+                        letters(k) == letters(v) for k, v in what.items()
+                    )
+                    command = "stack: case or spacing" if is_dirt else "stack"
+                    found.append([command, path, column.name, str(what)[:60]])
         sides = {"left_options": HEADED, "right_options": HEADED}
         alignment = varmatch.align(*files, **sides, model=arguments.model)
         found += [["align", path, each.left[0], each.kind] for each in alignment.compounds]
         for match in alignment.matches:
             if match.conversion and match.conversion.settings.keys() & {"factor", "map"}:
                 found.append(["align", path, match.left, match.conversion.description[:60]])
-    counts = [(verb, sum(row[0] == verb for row in found)) for verb in ("stack", "align")]
+    counts = [
+        (verb, sum(row[0] == verb for row in found))
+        for verb in ("stack", "stack: case or spacing", "align")
+    ]
     rows = [[verb, columns, count, 1000 * count / columns] for verb, count in counts]
     print_table(["command", "columns", "with a proposal", "in 1,000"], rows)
     print_table(["command", "table", "column", "proposal"], found[: arguments.examples])

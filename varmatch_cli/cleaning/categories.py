@@ -4,28 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 
 from varmatch_cli.cleaning import labels
-from varmatch_cli.cleaning.relabelling import Relabelling, relabel
+from varmatch_cli.cleaning.relabelling import MAX_COMPARED, Relabelling, may_be_label, relabel
 from varmatch_cli.cleaning.strands import Strand
 from varmatch_cli.cleaning.survey import Survey
-from varmatch_cli.lexicon.code_lists import TRUTH_VALUES, YES_NO_PAIRS
-from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING_SIGNS
+from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
+from varmatch_cli.lexicon.spellings import MISSING_SIGNS
 
+FIRST_FILE_EDGE = 1.1  # between spellings that are about as common, the first file's wins
+# Among many labels, a few that differ in case are likely names. With this share it is a habit.
+HABIT = 0.1
 SHOWN = 3
 _SURE_LETTERS = ({"y", "n"}, {"t", "f"})  # S and N may be south and north
 
 
 def label_counts(survey: Survey) -> Counter[str]:
-    """Its values, with those spellings of a gap that may well be labels here."""
-    has_codes = all(len(value) == 2 and value.isupper() for value in survey.values)
-    kept = [
-        gap
-        for gap in survey.gaps
-        if gap.lower() in LEVEL_WORDS
-        or gap in MISSING_SIGNS
-        or gap in ("Na", "Nan", "Nat")
-        or (gap == "NA" and has_codes)
-    ]
-    return survey.values + Counter(kept)
+    return survey.values + Counter(gap for gap in survey.gaps if may_be_label(gap, survey.values))
 
 
 def are_truths(surveys: Sequence[Survey]) -> bool:
@@ -34,12 +27,9 @@ def are_truths(surveys: Sequence[Survey]) -> bool:
     words = set().union(*vocabularies)
     if not words or words - TRUTH_VALUES.keys():
         return False
-    has_both = any(
-        set(pair) <= words
-        and (len(pair[0]) > 1 and pair[0].isalpha() or set(pair) in _SURE_LETTERS)
-        for pair in YES_NO_PAIRS
-    )
-    return has_both or bool(words & {"yes", "true", "false"})
+    meanings = {TRUTH_VALUES[word] for word in words if len(word) > 1 and word.isalpha()}
+    has_letters = any(pair <= words for pair in _SURE_LETTERS)
+    return len(meanings) == 2 or has_letters or bool(words & {"yes", "true", "false"})
 
 
 def _vocabularies(counts: Sequence[Counter[str]]) -> list[Counter[str]]:
@@ -52,7 +42,9 @@ def _vocabularies(counts: Sequence[Counter[str]]) -> list[Counter[str]]:
                 break
         else:
             merged.append(Counter(own))
-    return sorted(merged, key=lambda each: (all(map(str.isdigit, each)), -each.total()))
+    uses = [own.total() * (FIRST_FILE_EDGE if own is merged[0] else 1) for own in merged]
+    order = sorted(range(len(merged)), key=lambda i: (all(map(str.isdigit, merged[i])), -uses[i]))
+    return [merged[i] for i in order]
 
 
 def _unified(vocabulary: Counter[str]) -> dict[str, str]:
@@ -64,6 +56,8 @@ def _unified(vocabulary: Counter[str]) -> dict[str, str]:
         is_case_telling = len(key) <= labels.SHORT_CODE and key not in TRUTH_VALUES
         found[label] = label if is_case_telling else usual.setdefault(key, label)
     kept = _recounted(vocabulary, found)
+    if len(kept) > MAX_COMPARED and len(vocabulary) - len(kept) < HABIT * len(kept):
+        return {}
     listed = labels.by_code_list(kept, kept, closed=False) if len(kept) > 2 else {}
     listed = {label: other for label, other in listed.items() if other in kept}
     return {label: listed.get(spelling, spelling) for label, spelling in found.items()}

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from varmatch_cli.cleaning.scales import THOUSAND
 from varmatch_cli.cleaning.strands import Strand, grouped
 from varmatch_cli.cleaning.survey import NumberForm, total, typical_size
 from varmatch_cli.lexicon.numbers import OTHER_MARK
 
 DISSENT = 0.1  # a larger share of numbers with the other mark is more than slips
 MIN_REFERENCES = 3  # numbers that are plain, by whose size the open ones can be judged
-HALFWAY = 1000**0.5  # between the two readings, on a scale of ratios
+HALFWAY = THOUSAND**0.5  # between the two readings, on a scale of ratios
+CLOSE = 3  # sizes overrule the file's other columns only when they fit this well
 
 
 def _votes(strands: Iterable[Strand]) -> Counter[str]:
@@ -43,13 +45,14 @@ def _mark(
     votes = shown_marks(file, strand)
     open_forms = [form for form in strand.survey.numbers if form.open_mark]
     mark = next(iter((votes or in_layout).most_common(1)), (".",))[0]
-    if not open_forms or votes[mark] > (1 - DISSENT) * votes.total():
+    is_shown = votes[mark] > (1 - DISSENT) * votes.total()
+    if not open_forms or (is_shown and _votes([strand])):
         return mark
     written = str(max(open_forms, key=lambda form: form.count).open_mark)
-    by_size = _mark_by_size(written, open_forms, partners)
+    by_size = _mark_by_size(written, open_forms, partners, CLOSE if is_shown else HALFWAY)
     # A point with three digits after it is how programs write, unless something says otherwise.
     is_usual = not votes and (written == mark == "." or len(in_layout) == 1)
-    if by_size == mark or (by_size is None and is_usual):
+    if by_size == mark or (by_size is None and (is_shown or is_usual)):
         return mark
     mark = by_size or mark
     example = next((value for value in strand.survey.values if written in value), "")
@@ -59,14 +62,15 @@ def _mark(
 
 
 def _mark_by_size(
-    written: str, open_forms: Sequence[NumberForm], partners: Sequence[Strand]
+    written: str, open_forms: Sequence[NumberForm], partners: Sequence[Strand], slack: float
 ) -> str | None:
-    """The reading that is more like the plain numbers of the same output column."""
+    """The reading that comes within `slack` times the plain numbers of the same output column."""
     plain = [form for strand in partners for form in strand.survey.numbers if not form.open_mark]
     reference = typical_size((form.median, form.count) for form in plain)
     size = typical_size((form.median, form.count) for form in open_forms)
     if total(plain) < MIN_REFERENCES or reference is None or size is None:
         return None
     are_counts = all(form.is_whole for form in plain) and total(plain) > total(open_forms)
-    is_grouping = reference > size * HALFWAY or (are_counts and written == ",")
-    return OTHER_MARK[written] if is_grouping else written
+    if reference * slack > size * THOUSAND or (are_counts and written == "," and slack > CLOSE):
+        return OTHER_MARK[written]
+    return written if reference < size * slack else None

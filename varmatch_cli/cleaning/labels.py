@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from varmatch_cli.lexicon.code_lists import LIST_NAMES, wide_code_list
 from varmatch_cli.lexicon.spellings import folded
@@ -26,13 +26,18 @@ def same_spelling(source: Collection[str], target: Collection[str]) -> Recoding:
     keys = Counter(map(spelling_key, target))
     by_key = {spelling_key(label): label for label in target}
     own_keys = Counter(map(spelling_key, source))
-    return {
-        label: by_key[key]
-        for label in source
-        if keys[key := spelling_key(label)] == 1 and (len(key) > SHORT_CODE or own_keys[key] == 1)
-    } | {label: label for label in source if label in target}
+    shared = {label: label for label in source if label in target}
+    # Among labels that are otherwise written alike, `S` and `s` are two things.
+    is_case_telling = any(label.lower() != label.upper() for label in shared)
+
+    def fits(key: str) -> bool:
+        is_plain = len(key) > SHORT_CODE or (own_keys[key] == 1 and not is_case_telling)
+        return keys[key] == 1 and is_plain
+
+    return {label: by_key[key] for label in source if fits(key := spelling_key(label))} | shared
 
 
+@lru_cache(maxsize=1 << 14)
 def spelling_key(label: str) -> str:
     key = folded(re.sub(r"(?<=[^\W\d]{2})-(?=[^\W\d]{2})", " ", label))
     if len(key) < LONG_ENOUGH:
@@ -96,25 +101,35 @@ def _through_entries(
     closed: bool,
 ) -> Recoding:
     """Each entry takes the target's commonest form, such as the name or the two-letter code."""
-    forms: Counter[int] = Counter()
+    forms = Counter[int]()
     for label, entry in wanted.items():
-        for form, spelling in enumerate(entry):
-            if spelling_key(spelling) == spelling_key(label):
-                forms[form] += counts[label]
+        forms.update(dict.fromkeys(_forms_of(label, entry), counts[label]))
     form = min(forms, key=lambda each: (-forms[each], each))
+    model = next(label for label, entry in wanted.items() if form in _forms_of(label, entry))
     written: dict[tuple[str, ...], str] = {}
     for label in sorted(wanted, key=lambda label: -counts[label]):
         written.setdefault(wanted[label], label)
-    model = max(wanted, key=lambda label: spelling_key(wanted[label][form]) == spelling_key(label))
+    # Where both sides write names, `Russia` is no worse than the list's `Russian Federation`.
+    is_alike = 2 * sum(form in _forms_of(label, entry) for label, entry in own.items()) >= len(own)
     recoding = {}
     for label, entry in own.items():
         seen = written.get(entry)
-        # Among codes, a name is out of place; but `Viet Nam` among names is as good as `Vietnam`.
-        if seen and (closed or (len(seen) > SHORT_CODE) == (len(entry[form]) > SHORT_CODE)):
+        if seen and (closed or _length_class(seen) == _length_class(entry[form])):
             recoding[label] = seen
         elif not closed:
-            recoding[label] = _styled(entry[form], model)
+            is_kept = is_alike and _length_class(label) == _length_class(entry[form])
+            recoding[label] = label if is_kept else _styled(entry[form], model)
     return recoding
+
+
+def _forms_of(label: str, entry: tuple[str, ...]) -> list[int]:
+    key = spelling_key(label)
+    return [form for form, spelling in enumerate(entry) if spelling_key(spelling) == key]
+
+
+def _length_class(label: str) -> int:
+    """Codes of one, two and three letters are three kinds; all that is longer is a name."""
+    return min(len(label), SHORT_CODE + 1)
 
 
 def _styled(label: str, model: str) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from varmatch_cli.cleaning import date_formats
 from varmatch_cli.cleaning.conversions import NUMBER_PATTERNS
-from varmatch_cli.cleaning.relabelling import are_labels, may_be_recoded, relabel
+from varmatch_cli.cleaning.relabelling import are_labels, may_be_label, may_be_recoded, relabel
 from varmatch_cli.cleaning.scales import sizes_of, thousandfold
 from varmatch_cli.lexicon.numbers import OTHER_MARK
 from varmatch_cli.lexicon.units import (
@@ -39,7 +39,8 @@ class _Side:
         return self.sample.distinct(column, VALUES_JUDGED)
 
     def counts(self, column: int) -> Counter[str]:
-        labels = set(self.sample.distinct(column, MAX_CODES))
+        values = self.sample.distinct(column, MAX_CODES)
+        labels = {value for value in values if may_be_label(value, values)}
         return Counter(filter(labels.__contains__, map(str.strip, self.sample.column(column))))
 
     def date_formats(self, values: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from varmatch_cli.cleaning import labels
 from varmatch_cli.lexicon.name_hints import mostly, names_an_id, names_free_text
+from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING, MISSING_SIGNS
 
 MAX_LABELS = 1_000
 MAX_LABEL_LENGTH = 50  # on average. Longer ones are sentences
@@ -13,12 +14,21 @@ FEW_LABELS = 12  # so few may be a category even in a file too short for them to
 REPEATS = 1.5  # how often a file's labels come, on average
 MAX_COMPARED = 40  # among more labels, many are nearly the same and still differ
 RARE = 0.1  # beside a label ten times as common, one that is nearly the same may be a slip
+_GAP_LIKE_WORDS = {"Na", "Nan", "Nat"}
 
 
 @dataclass
 class Relabelling:
     values: dict[str, str] = field(default_factory=dict)
     unsure: dict[str, list[str]] = field(default_factory=dict)  # with their candidates
+
+
+def may_be_label(cell: str, others: Collection[str]) -> bool:
+    """Whether a cell is a label, though it may be spelled like a gap: `none`, `-`, or Namibia."""
+    if cell == "NA":
+        return all(len(other) == 2 and other.isupper() for other in others)
+    lower = cell.lower()
+    return lower not in MISSING or lower in LEVEL_WORDS or cell in MISSING_SIGNS | _GAP_LIKE_WORDS
 
 
 def may_be_recoded(files: Sequence[Counter[str]], names: Sequence[str]) -> bool:

@@ -8,19 +8,22 @@ from varmatch_cli.cleaning.gains import GLANCE_ROWS, would_gain
 from varmatch_cli.stacking.headers import positions_in
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.plan import StackPlan
-from varmatch_cli.tables.table import keyed_schema
+from varmatch_cli.tables.table import Table, keyed_schema
 
 GLANCED_LAYOUTS = 30  # a hint is not worth opening more files for
 
 
 def with_cleaning_hint(plan: StackPlan) -> StackPlan:
-    heads = {layout.key: _head(layout) for layout in plan.layouts[:GLANCED_LAYOUTS]}
+    heads = {
+        layout.key: [_head(table, layout) for table in (layout.tables[:1] + layout.tables[1:][-1:])]
+        for layout in plan.layouts[:GLANCED_LAYOUTS]
+    }
     gaining = []
     for column in plan.mapping.columns:
         files = [
-            heads[key].get(name, [])
+            head.get(name, [])
             for key, recipe in column.recipes.items()
-            if key in heads
+            for head in heads.get(key, [])
             for name in recipe.columns[:1]
         ]
         if would_gain(column.name, files):
@@ -28,9 +31,8 @@ def with_cleaning_hint(plan: StackPlan) -> StackPlan:
     return replace(plan, would_gain=gaining)
 
 
-def _head(layout: Layout) -> dict[str, list[str]]:
-    """The first rows of its first table, which unlike a sample cost no pass over a large file."""
-    table = layout.tables[0]
+def _head(table: Table, layout: Layout) -> dict[str, list[str]]:
+    """The first rows, which unlike a sample cost no pass over a large file."""
     for frame in table.frames(keyed_schema([pl.String()] * len(table.names))):
         rows = frame.head(GLANCE_ROWS).rows()
         positions = zip(layout.header, positions_in(table.names, layout.header), strict=True)
