@@ -44,6 +44,7 @@ def alignment_view(result: Alignment) -> View:
             if remarks := [*match.remarks(), *match.evidence]:
                 yield f"{match.left} = {match.right}"
                 yield from (f"  {remark}" for remark in remarks)
+        yield from (f"One against several: {each.spelled_out()}" for each in result.compounds)
         yield from (f"Maybe: {pair.spelled_out()}" for pair in result.maybe)
         for side, names in (("left", result.unmatched_left), ("right", result.unmatched_right)):
             if names:
