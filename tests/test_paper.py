@@ -8,8 +8,9 @@ from scipy import stats
 from scipy.spatial import distance
 from sklearn.metrics import roc_auc_score
 
+from tests.short_training import shorten
 from tests.tables import JSON, lake, people, servers, weather
-from varmatch_cli.index.segment import augmented
+from varmatch_cli.index.segment import query_vectors, stored_vectors
 from varmatch_cli.learning.evaluation import baselines, tasks
 from varmatch_cli.learning.evaluation.distances import as_samples
 from varmatch_cli.matching.value_evidence import embedding_probabilities
@@ -39,7 +40,7 @@ def test_g_is_larger_for_balanced_yes_no_columns_than_for_telling_ones():
 def test_the_augmented_vectors_distance_is_d():
     query, *stored = profiles(*people().values())
     for other in stored:
-        apart = ((augmented(query, is_query=True) - augmented(other)) ** 2).sum()
+        apart = ((query_vectors(query) - stored_vectors(other)) ** 2).sum()
         assert apart == pytest.approx(
             -np.log(embedding_probabilities(query, other)[0, 0]), rel=1e-4
         )
@@ -137,6 +138,7 @@ def test_evaluate_prints_table_two_and_draws_the_figures(cli, monkeypatch):
     assert "Diff-Retrieve, all tables" in cli("evaluate", "tables").out
 
 
-def test_evaluate_refuses_tables_that_the_model_was_trained_on(cli):
+def test_evaluate_refuses_tables_that_the_model_was_trained_on(cli, monkeypatch):
+    shorten(monkeypatch)
     cli("train", lake("tables", each=1), "-o", "m", "--steps", 1)
     assert cli("evaluate", "tables", "--model", "m").refused("trained on every family")

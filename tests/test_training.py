@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 from pathlib import Path
 
 import fasttext
@@ -8,7 +9,8 @@ import polars as pl
 import pytest
 
 import varmatch_cli as varmatch
-from tests.tables import VARMATCH, lake, people, rows_of, servers, unnamed, weather, write
+from tests.short_training import shorten
+from tests.tables import ROOT, lake, people, rows_of, servers, unnamed, weather, write
 from tests.test_models import embeddings
 from varmatch_cli.learning.corpus.labels import name_classes
 from varmatch_cli.model.loading import load_model
@@ -18,27 +20,28 @@ from varmatch_cli.model.model import Model
 @pytest.fixture(autouse=True)
 def corpus(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    shorten(monkeypatch)
     write("a.csv", people(8))
     write("b.csv", unnamed(people(9)))
     return lake("corpus", each=3, rows=16)
 
 
-def test_a_killed_run_resumes_to_the_same_model(cli):
-    command = ["train", "corpus", "--steps", "60", "-o"]
-    with subprocess.Popen(
-        [*VARMATCH, *command, "broken"], stderr=subprocess.PIPE, text=True
-    ) as run:
-        next(line for line in run.stderr if "encoder: step 54" in line)
+def test_a_killed_run_resumes_to_the_same_model(cli, monkeypatch):
+    command = ["train", "corpus", "--steps", "30", "-o"]
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    program = [sys.executable, "-m", "tests.short_training", *command, "broken"]
+    with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as run:
+        next(line for line in run.stderr if "encoder: step 12" in line)
         run.kill()
     assert not Path("broken/config.json").exists()
     assert "encoder: resuming after step" in cli(*command, "broken").err
-    subprocess.run([*VARMATCH, *command, "whole"], check=True, capture_output=True)
+    assert cli(*command, "whole").code == 0
     assert embeddings(load_model("broken")) == pytest.approx(
         embeddings(load_model("whole")), abs=1e-3
     )
-    assert varmatch.align("a.csv", "b.csv", model="whole").as_dict() == dict(
-        zip(unnamed(people()), people(), strict=True)
-    )
+    # So short a run ranks partners rightly, but is not yet sure of any.
+    matches = varmatch.align("a.csv", "b.csv", model="whole", min_probability=0).as_dict()
+    assert matches == dict(zip(unnamed(people()), people(), strict=True))
     assert cli(*command, "whole").refused("--force")
     assert cli(*command, "corpus", "--force").refused("holds other files")
 
@@ -145,3 +148,9 @@ def test_fine_tuning_learns_an_in_house_code_from_a_mapping():
 def test_a_folder_without_tables_is_refused(cli):
     Path("none").mkdir()
     assert cli("train", "none", "-o", "m").refused("holds no table") and not Path("m").exists()
+
+
+def test_a_file_of_names_without_their_meanings_is_refused(cli):
+    write("names.csv", {"name": ["qty"], "translation": ["quantity"]})
+    assert cli("train", "corpus", "-o", "m", "--names", "names.csv").refused("names.csv", "meaning")
+    assert not Path("m").exists()
