@@ -113,9 +113,10 @@ def open_device(device):
     torch.optim.AdamW([torch.zeros(1, device=device)])  # the first optimizer imports for seconds
 
 
-def prepare(tables, folder, seed):
+def prepare(tables, folder, values, seed):
     folder.mkdir(parents=True)
-    for route, columns in split_columns(tables, WordTable.load(bundled_folder()), seed).items():
+    words = WordTable.load(bundled_folder())
+    for route, columns in split_columns(tables, words, values, seed).items():
         (folder / route.name).write_bytes(pickle.dumps(columns))
 
 
@@ -156,6 +157,7 @@ def main():
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--seconds", type=float, default=math.inf, help="for the whole script")
     parser.add_argument("--steps", type=int, default=15_000, help="at most, for each encoder")
+    parser.add_argument("--values", type=int, default=VALUES_PER_COLUMN, help="a column, at most")
     parser.add_argument("--processes", type=int, default=len(VARIANTS))
     arguments = parser.parse_args()
     start = time.time()
@@ -174,7 +176,8 @@ def main():
         print(f"read {len(tables)} tables by {time.time() - start:.0f} s", flush=True)
         for split, shard in product(("train", "dev"), range(processes)):
             if some := [table for table in tables if table.split == split][shard::processes]:
-                jobs.append(workers.submit(prepare, some, folder / split / str(shard), shard))
+                own = folder / split / str(shard)
+                jobs.append(workers.submit(prepare, some, own, arguments.values, shard))
         for job in jobs:
             job.result()
         print(f"prepared their columns by {time.time() - start:.0f} s", flush=True)

@@ -16,6 +16,7 @@ from varmatch_cli.tables.table import Sample
 
 # From two arrays of positions, a distance for each pair. The first may hold a single position.
 Distance = Callable[[Array, Array], Array]
+Methods = dict[str, Distance]
 
 HOTELLING_WIDTH = 32  # the first principal components; few columns have 128 distinct values
 MAX_NUMBER = 1e100  # the baselines square their numbers
@@ -25,16 +26,15 @@ def as_samples(columns: Sequence[Sequence[str]]) -> list[Sample]:
     return [Sample([""], list(zip(cells))) for cells in columns]
 
 
-def distances(
-    columns: Sequence[Sequence[str]], route: Route, models: Mapping[str, Model]
-) -> dict[str, Distance]:
-    """The baselines that suit the route, and then each model, by name."""
-    samples = as_samples(columns)
-    words = next(iter(models.values())).words
+def baseline_distances(samples: Sequence[Sample], route: Route, words: WordTable) -> Methods:
+    """The baselines that suit the route."""
     values = distinct_values(samples)
-    found = _of_numbers(values) if route == Route.NUMBERS else _of_text(values, words)
+    return _of_numbers(values) if route == Route.NUMBERS else _of_text(values, words)
+
+
+def model_distances(samples: Sequence[Sample], models: Mapping[str, Model]) -> Methods:
     in_batches = [distinct_values(batch) for batch in batches(samples)]
-    return found | {name: _of_model(in_batches, model) for name, model in models.items()}
+    return {name: _of_model(in_batches, model) for name, model in models.items()}
 
 
 def _of_model(in_batches: Sequence[Values], model: Model) -> Distance:
@@ -45,7 +45,7 @@ def _of_model(in_batches: Sequence[Values], model: Model) -> Distance:
     return lambda i, j: ((h[i] - h[j]) ** 2).sum(axis=1) + g[i] + g[j]
 
 
-def _of_numbers(values: Values) -> dict[str, Distance]:
+def _of_numbers(values: Values) -> Methods:
     numbers = np.full((len(values.rows), values.rows.max()), np.nan)
     for row, cells in zip(numbers, values.cells, strict=True):
         row[: len(cells)] = np.nan_to_num(values.number[cells[:, 0]]).clip(-MAX_NUMBER, MAX_NUMBER)
@@ -61,7 +61,7 @@ def _of_numbers(values: Values) -> dict[str, Distance]:
     }
 
 
-def _of_text(values: Values, words: WordTable) -> dict[str, Distance]:
+def _of_text(values: Values, words: WordTable) -> Methods:
     vectors = words.embed(values.text.to_list())
     entries = [cells[:, 0] for cells in values.cells]
     sets = [frozenset(values.hash[own].tolist()) for own in entries]

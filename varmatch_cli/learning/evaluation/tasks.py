@@ -6,7 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varmatch_cli.learning.evaluation.distances import Distance, distances
+from varmatch_cli.learning.evaluation.distances import (
+    Distance,
+    Methods,
+    as_samples,
+    baseline_distances,
+    model_distances,
+)
 from varmatch_cli.learning.evaluation.held_out import HeldOutColumn
 from varmatch_cli.lexicon.code_lists import code_lookup
 from varmatch_cli.model.inputs import Route
@@ -41,11 +47,15 @@ class _Cases:
 
 
 def measure_tasks(
-    columns: Mapping[Route, Sequence[HeldOutColumn]], models: Mapping[str, Model], seed: int
+    columns: Mapping[Route, Sequence[HeldOutColumn]],
+    models: Mapping[str, Model],
+    seed: int,
+    with_baselines: bool = True,
 ) -> list[Measurement]:
+    """The seed alone decides the cases, so methods that are measured apart can be compared."""
     measurements: list[Measurement] = []
     for route, own in track(columns.items(), "Evaluating"):
-        measurements += _Tasks(own, route, models, seed).run()
+        measurements += _Tasks(own, route, models, seed, with_baselines).run()
     return measurements
 
 
@@ -53,11 +63,17 @@ class _Tasks:
     """The tasks on the columns of one type."""
 
     def __init__(
-        self, columns: Sequence[HeldOutColumn], route: Route, models: Mapping[str, Model], seed: int
+        self,
+        columns: Sequence[HeldOutColumn],
+        route: Route,
+        models: Mapping[str, Model],
+        seed: int,
+        with_baselines: bool,
     ) -> None:
         self.columns = columns
         self.route = route
         self.models = models
+        self.with_baselines = with_baselines
         self.seed = seed
         self.rng = np.random.default_rng(seed)
         self.variable = np.unique([column.variable for column in columns], return_inverse=True)[1]
@@ -80,10 +96,15 @@ class _Tasks:
         is_namesake = self.variable == self.variable[column]
         return np.flatnonzero(is_namesake & (self.family != self.family[column]))
 
-    def _distances(self, size: int) -> dict[str, Distance]:
+    def _distances(self, size: int) -> Methods:
         parts = (slice(None), slice(0, None, 2), slice(1, None, 2))
         cells = [column.cells[part][:size] for part in parts for column in self.columns]
-        return distances(cells, self.route, self.models)
+        samples = as_samples(cells)
+        of_models = model_distances(samples, self.models)
+        if not self.with_baselines:
+            return of_models
+        words = next(iter(self.models.values())).words
+        return baseline_distances(samples, self.route, words) | of_models
 
     def _classification(self) -> Iterator[Measurement]:
         tasks = self._draw_cases()
@@ -113,7 +134,7 @@ class _Tasks:
             tasks["Diff AUC"] = _Cases((anchors, partners), (others, strangers), anchors)
         return tasks
 
-    def _split_retrieval(self, methods: dict[str, Distance]) -> Iterator[Measurement]:
+    def _split_retrieval(self, methods: Methods) -> Iterator[Measurement]:
         queries = self.rng.permutation(self.whole)[:QUERIES]
         repository = self.rng.permutation(self.whole)  # so that ties fall at random
         stored = self.second_half[repository]
@@ -124,7 +145,7 @@ class _Tasks:
             ]
             yield from self._by_rank("Split-Retrieve", method, queries, hits)
 
-    def _diff_retrieval(self, methods: dict[str, Distance]) -> Iterator[Measurement]:
+    def _diff_retrieval(self, methods: Methods) -> Iterator[Measurement]:
         shuffled = self.rng.permutation(self.whole)  # so that ties fall at random
         queries = self.rng.permutation(np.flatnonzero(self.has_match))[:DIFF_QUERIES]
         loners = self.rng.permutation(np.flatnonzero(~self.has_match))[:QUERIES]
@@ -147,7 +168,7 @@ class _Tasks:
             recalls = np.array([(to_matches < bar).mean() for bar in bars])
             yield from self._measure("Diff-Retrieve", "recall", method, loners, recalls)
 
-    def _commonness(self, methods: dict[str, Distance]) -> Iterator[Measurement]:
+    def _commonness(self, methods: Methods) -> Iterator[Measurement]:
         """The paper finds g largest for balanced yes/no columns. D to itself is 2g."""
         is_flag = np.array([_is_balanced_flag(column.cells) for column in self.columns])
         for method in self.models:

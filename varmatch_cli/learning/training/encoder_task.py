@@ -44,10 +44,8 @@ def encoder_loss(
     if networks.config.preset != "paper":
         return EncoderTask(ColumnPool(tables, words, networks.config, seed), words, networks).loss
     branches = networks.encoders()
-    tasks = [
-        TripletTask(columns, branches[route])
-        for route, columns in split_columns(tables, words, seed).items()
-    ]
+    by_route = split_columns(tables, words, networks.config.values_per_column, seed)
+    tasks = [TripletTask(columns, branches[route]) for route, columns in by_route.items()]
     if not tasks:
         raise VarmatchError("the tables have too few values to train on")
     return lambda rng: torch.stack([task.loss(rng) for task in tasks]).sum()

@@ -47,10 +47,13 @@ class SplitColumns:
 
 
 def split_columns(
-    tables: Sequence[CorpusTable], words: WordTable, seed: int
+    tables: Sequence[CorpusTable], words: WordTable, size: int, seed: int
 ) -> dict[Route, SplitColumns]:
-    """The columns of each type. One whose parts differ in type, or lack values, is left out."""
-    sets = ValueSets.of_tables(_split_tables(tables, Random(seed)), words, VALUES_PER_COLUMN)
+    """The columns of each type, with up to `size` values in a part.
+
+    A column whose parts differ in type, or lack values, is left out.
+    """
+    sets = ValueSets.of_tables(_split_tables(tables, Random(seed)), words, size)
     widths = [len(table.columns) for table in tables]
     is_first_part = np.repeat([True, False] * len(tables), np.repeat(widths, 2))
     parts = np.stack([np.flatnonzero(is_first_part), np.flatnonzero(~is_first_part)], axis=1)
