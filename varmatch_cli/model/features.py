@@ -34,6 +34,7 @@ DEFAULT_EVIDENCE = (
     *VALUE_EVIDENCE,
     *SPELLING_EVIDENCE,
     *WORD_TABLE_EVIDENCE,
+    *PIECE_EVIDENCE,
     *NAME_ENCODER_EVIDENCE,
     *LONE_NAME_EVIDENCE,
 )
@@ -59,4 +60,4 @@ TRAITS = (*NAME_TRAITS, *STATISTICS, "commonness")
 # Links are about two columns of one table.
 LINKS = ("dependence", "order")
 
-KNOWN = frozenset([*DEFAULT_EVIDENCE, *PIECE_EVIDENCE, *TRAITS, *LINKS])
+KNOWN = frozenset([*DEFAULT_EVIDENCE, *TRAITS, *LINKS])

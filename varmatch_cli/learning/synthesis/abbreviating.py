@@ -36,4 +36,8 @@ def initials(name: str, rng: Random) -> str:
     return "".join(word[: rng.choice([1, 1, 2])] for word in words) if len(words) > 1 else name[:4]
 
 
+def stubs(name: str, rng: Random) -> str:
+    return " ".join(word[: rng.randint(1, 3)] for word in name.split())
+
+
 LEGIBLE: list[Shortening] = [without_vowels, clipped, contracted, contracted, glued, glued]

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from varmatch_cli.learning.corpus.names import NamePair
 from varmatch_cli.learning.corpus.tables import Column, CorpusTable
 from varmatch_cli.learning.synthesis.pair_noise import TablePair
 from varmatch_cli.learning.synthesis.sources import row_count, with_rows
@@ -15,6 +16,7 @@ from varmatch_cli.model.protocols import NameEncoder
 MAX_NAMES = 24
 CANDIDATES = 4_000  # corpus columns looked through for a header
 NEAREST = 3
+GLOSSARY_SPAN = 120  # pairs that lie so near in their file are from one source
 
 
 class HeaderFiller:
@@ -39,6 +41,15 @@ class HeaderFiller:
             kept.append([i for i in range(len(names)) if rng.random() < share] or [0])
             sides.append([self._filled(names[i], nearest[i], apart, rows, rng) for i in kept[-1]])
         return TablePair(sides[0], sides[1], np.equal.outer(*kept).astype(np.int8))
+
+    def glossary(self, pairs: Sequence[NamePair], rng: Random) -> TablePair:
+        """One source heads its columns with some meanings, and the other with their names."""
+        start = rng.randrange(max(1, len(pairs) - GLOSSARY_SPAN))
+        near = pairs[start : start + GLOSSARY_SPAN]
+        drawn = rng.sample(near, min(len(near), rng.randint(4, MAX_NAMES)))
+        names = {pair.meaning: pair.name for pair in drawn}
+        pair = self.pair(list(names), rng)
+        return replace(pair, right=[replace(each, name=names[each.name]) for each in pair.right])
 
     def _filled(
         self, name: str, nearest: Sequence[int], apart: float, rows: int, rng: Random

@@ -135,7 +135,7 @@ def renamed(pair: TablePair, renamer: Renamer, rng: Random) -> TablePair:
     left, right = ([column.name for column in side] for side in (pair.left, pair.right))
     if rng.random() < 0.85:
         right = renamer.rename(pair.right, rng)
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         left = renamer.rename(pair.left, rng)
     if rng.random() < 0.1:  # one vague name for different things
         i, k = rng.randrange(len(left)), rng.randrange(len(right))

@@ -1,7 +1,7 @@
 """The same columns as another source would name them."""
 
 import string
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -9,10 +9,10 @@ from random import Random
 import numpy as np
 
 from varmatch_cli.learning.corpus.tables import Column, CorpusTable
-from varmatch_cli.learning.synthesis.abbreviating import LEGIBLE, Shortening, initials
+from varmatch_cli.learning.synthesis.abbreviating import LEGIBLE, Shortening, initials, stubs
 from varmatch_cli.learning.synthesis.thesaurus import FILLERS, Thesaurus
 from varmatch_cli.lexicon.vocabulary import informative_name, normal_name, variables
-from varmatch_cli.model.protocols import NameEncoder
+from varmatch_cli.model.model import Model
 
 GENERIC_NAMES = ("id", "value", "name", "type", "code", "data", "number", "status", "key", "label")
 _VAGUE_BY_KIND = {
@@ -23,6 +23,8 @@ _VAGUE_BY_KIND = {
 MIN_CLARITY = 0.99
 NEIGHBOURHOOD = 1_500  # names looked through for one that is loosely like another
 LOOSE_NEIGHBOURS = 12
+COMMON_WORDS = 3_000
+NEAR_WORDS = 10
 SAME_MEANING = 0.6  # a cosine from which a made-up rival might in truth be a match
 
 
@@ -31,6 +33,7 @@ class Habits:
     """For each way of departing from a name, the share of a source's names that do."""
 
     synonyms: float
+    near_words: float  # a word gives way to one that only the word table holds to be near it
     rephrased: float
     loose: float  # a fitting name that no dictionary links to the other
     shortened: float
@@ -41,11 +44,10 @@ class Habits:
 
 
 class Renamer:
-    def __init__(
-        self, tables: Sequence[CorpusTable], thesaurus: Thesaurus, encode: NameEncoder
-    ) -> None:
+    def __init__(self, tables: Sequence[CorpusTable], thesaurus: Thesaurus, model: Model) -> None:
         self.thesaurus = thesaurus
-        self.encode = encode
+        self.encode = model.names
+        self.embed = model.words.embed
         columns = [column for table in tables for column in table.columns]
         self.names = [column.name for column in columns]
         by_kind: dict[str, dict[str, None]] = defaultdict(dict)
@@ -54,20 +56,25 @@ class Renamer:
         self._clear = {}
         for kind, vague in _VAGUE_BY_KIND.items():
             names = [*vague, *filter(None, by_kind[kind])]
-            encoded = encode(names)
-            is_clear = encoded.clarity > MIN_CLARITY
-            is_clear[0] = True
-            self._clear[kind] = np.array(names)[is_clear].tolist(), encoded.meanings[is_clear]
+            clarity = self.encode(names).clarity
+            clear = [name for name, each in zip(names, clarity, strict=True) if each > MIN_CLARITY]
+            self._clear[kind] = [*vague, *clear], self.embed([*vague, *clear])
+        uses = Counter(
+            word for names, _ in self._clear.values() for word in " ".join(names).split()
+        )
+        self._words = [word for word, _ in uses.most_common(COMMON_WORDS) if word.isalpha()]
+        self._word_vectors = self.embed(self._words)
 
     def habits(self, rng: Random) -> Habits:
         is_foreign = self.thesaurus.languages and rng.random() < 0.14
         return Habits(
             synonyms=rng.choice([0, 0.2, 0.5, 0.8]),
+            near_words=rng.choice([0, 0.1, 0.2, 0.4]),
             rephrased=rng.choice([0, 0.1, 0.25, 0.5]),
-            loose=rng.choice([0, 0.04, 0.1, 0.25]),
+            loose=rng.choice([0, 0.04, 0.1, 0.2]),
             shortened=rng.choice([0, 0, 0, 0.3, 0.9]),
             cryptic=rng.choice([*[0] * 12, 0.1, 0.3, 0.6, 1]),
-            shorten=rng.choice([*LEGIBLE, initials]),
+            shorten=rng.choice([*LEGIBLE, initials, stubs, stubs]),
             language=rng.choice(self.thesaurus.languages) if is_foreign else "",
             prefix=normal_name(rng.choice(self.names)) if rng.random() < 0.08 else "",
         )
@@ -119,12 +126,28 @@ class Renamer:
                 name = normal_name(rng.choice(variables()[column.variable].names))
             else:
                 name = self.thesaurus.synonym(name, rng)
+        if rng.random() < habits.near_words:
+            name = self._with_near_word(name, rng)
         if rng.random() < habits.rephrased:
             name = rephrased(name, topic, rng)
         # Text says by itself what it is, so its names take more liberties.
         if rng.random() < habits.loose * (1.5 if column.kind == "t" else 0.6):
             name = self._loosely_like(name, column.kind, rng)
         return name
+
+    def _with_near_word(self, name: str, rng: Random) -> str:
+        """Real sources use synonyms that the name encoder was never shown."""
+        words = name.split()
+        if not words:
+            return name
+        place = rng.randrange(len(words))
+        word = words[place]
+        if word.isalpha() and not self.thesaurus.is_qualifier(word):
+            nearest = np.argsort(-self._word_vectors @ self.embed([word])[0])[:NEAR_WORDS]
+            near = (self._words[i] for i in nearest)
+            fitting = [other for other in near if not self.thesaurus.are_rivals(word, other)]
+            words[place] = rng.choice(fitting or [word])
+        return " ".join(words)
 
     def _loosely_like(self, name: str, kind: str, rng: Random) -> str:
         way = rng.random()
@@ -134,7 +157,7 @@ class Renamer:
         if way < 0.45 and kind == "t":
             return rng.choice(names)
         start = rng.randrange(max(1, len(names) - NEIGHBOURHOOD))
-        likeness = meanings[start : start + NEIGHBOURHOOD] @ self.encode([name]).meanings[0]
+        likeness = meanings[start : start + NEIGHBOURHOOD] @ self.embed([name])[0]
         nearest = [names[start + i] for i in np.argsort(-likeness)[:LOOSE_NEIGHBOURS]]
         # A name that shares a word and changes another is a sibling's.
         apart = [other for other in nearest if not set(other.split()) & set(name.split())]

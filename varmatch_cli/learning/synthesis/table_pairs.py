@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 
+from varmatch_cli.learning.corpus.names import ENGLISH
 from varmatch_cli.learning.corpus.tables import CorpusTable, by_family
 from varmatch_cli.learning.synthesis.described import HeaderFiller
 from varmatch_cli.learning.synthesis.generated import KIN, SUBJECTS
@@ -39,11 +40,12 @@ from varmatch_cli.learning.synthesis.sources import (
 from varmatch_cli.learning.synthesis.surveys import survey
 from varmatch_cli.learning.synthesis.thesaurus import Thesaurus
 from varmatch_cli.lexicon.vocabulary import informative_name
-from varmatch_cli.model.protocols import NameEncoder
+from varmatch_cli.model.model import Model
 
 MAX_WIDTH = 60
 
 SHARE_NAMED = 0.6
+SHARE_WITH_RIVALS = 0.3
 SHARE_NAMED_ON_ONE_SIDE = 0.2  # of the others
 
 Kind = Callable[[Random], TablePair]
@@ -57,11 +59,11 @@ class TablePairs:
         unseen: Sequence[CorpusTable],
         tables: Sequence[CorpusTable],
         thesaurus: Thesaurus,
-        encode: NameEncoder,
+        model: Model,
     ) -> None:
         self.thesaurus = thesaurus
-        self.renamer = Renamer(tables, thesaurus, encode)
-        self.filler = HeaderFiller(tables, encode)
+        self.renamer = Renamer(tables, thesaurus, model)
+        self.filler = HeaderFiller(tables, model.names)
         self.unseen, self.tables = unseen, tables
         self.unseen_families, self.families = list(by_family(unseen).values()), by_family(tables)
         self.bank = ColumnBank(tables)
@@ -83,13 +85,14 @@ class TablePairs:
             self._namesakes: 14,
             self._borrowed: 20,
             self._assembled: 20,
-            self._described: 24,
-            self._unrelated: 22,
+            self._described: 20,
+            self._glossary: 14,
+            self._unrelated: 16,
         }
         [kind] = rng.choices(list(shares), list(shares.values()))
         pair = kind(rng)
-        if kind != self._unrelated:
-            if rng.random() < 0.4:
+        if kind not in (self._unrelated, self._glossary):
+            if rng.random() < SHARE_WITH_RIVALS:
                 pair = with_rivals(pair, self.renamer, rng)
             pair = self._crowded(pair, rng.choice([0, 0, 1, 1, 2]), rng)
             if rng.random() < 0.5:
@@ -100,7 +103,8 @@ class TablePairs:
             pair = with_few_rows(pair, rng.choice([0, 0, 0, 0, 0, 1, 2, 3, 5]))
             if rng.random() < 0.25:
                 pair = with_few_rows(pair.swapped(), rng.randrange(6))
-        pair = renamed(pair if rng.random() < 0.7 else pair.swapped(), self.renamer, rng)
+        if kind != self._glossary:
+            pair = renamed(pair if rng.random() < 0.7 else pair.swapped(), self.renamer, rng)
         return with_false_friends(pair, self.tables, rng) if rng.random() < 0.15 else pair
 
     def _unnamed(self, rng: Random) -> TablePair:
@@ -111,7 +115,7 @@ class TablePairs:
             self._namesakes: 16,
             self._borrowed: 26,
             self._assembled: 26,
-            self._unrelated: 14,
+            self._unrelated: 8,
         }
         [kind] = rng.choices(list(shares), list(shares.values()))
         pair = kind(rng)
@@ -144,6 +148,16 @@ class TablePairs:
         if not self.thesaurus.headers:
             return self._parts(rng)
         return self.filler.pair(rng.choice(self.thesaurus.headers), rng)
+
+    def _glossary(self, rng: Random) -> TablePair:
+        """Real pairs of names that the name encoder has not seen, so with its real errors."""
+        held_out = self.thesaurus.held_out
+        if not held_out:
+            return self._parts(rng)
+        is_english = ENGLISH in held_out and rng.random() < 0.6
+        return self.filler.glossary(
+            held_out[ENGLISH if is_english else rng.choice([*held_out])], rng
+        )
 
     def _table(self, rng: Random) -> CorpusTable:
         return rng.choice(rng.choice(self.unseen_families) if rng.random() < 0.6 else self.unseen)

@@ -53,6 +53,9 @@ SEEDED_CONTRASTS = [
 ]
 
 
+_QUALIFIERS = {word for each in SEEDED_CONTRASTS for side in each.sides for word in side}
+
+
 def favourite(words: Sequence[str], rng: Random) -> str:
     """One of some synonyms, more often an early one."""
     return words[int(len(words) * rng.random() ** 2)]
@@ -71,6 +74,11 @@ class Thesaurus:
             for word, other in permutations(group, 2):
                 self._seeded[word].append(other)
 
+        # By language, in the order of the file, where neighbours are on one subject.
+        self.held_out: dict[str, list[NamePair]] = defaultdict(list)
+        for pair in data.pairs:
+            if pair.is_held_out:
+                self.held_out[pair.language].append(pair)
         self._synonyms: dict[str, list[str]] = defaultdict(list)
         self._translations: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for pair in data.pairs:
@@ -89,6 +97,13 @@ class Thesaurus:
             for pair, count in _contrasts_in(self.headers).items()
             if count >= MIN_CONTRAST_HEADERS and pair[1] not in self._seeded.get(pair[0], ())
         ]
+        self._rivals = set(self.found_contrasts)
+
+    def is_qualifier(self, word: str) -> bool:
+        return word in _QUALIFIERS
+
+    def are_rivals(self, word: str, other: str) -> bool:
+        return (min(word, other), max(word, other)) in self._rivals
 
     def seeded_pairs(self) -> Iterator[NamePair]:
         for word, others in self._seeded.items():

@@ -104,7 +104,7 @@ class Run:
 
     def train_scorer(self, networks: Networks, model: Model) -> None:
         rng = Random(self.seed)
-        source = TablePairs(self._tables(held_out=True), self.tables, self.thesaurus, model.names)
+        source = TablePairs(self._tables(held_out=True), self.tables, self.thesaurus, model)
         draws = track(range(SCORER_PAIRS * self.steps), "Drawing table pairs")
         examples = list(examples_of((source.draw(rng) for _ in draws), model))
         scorer = networks.scorer.to(self.torch_device or "cpu")
