@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from varmatch_cli.cleaning.compounds import find_compounds
 from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.matching.description import describe_matches
 from varmatch_cli.matching.explanation import explain as explain_matches
@@ -80,6 +81,7 @@ def align(
         unmatched_right=[name for i, name in enumerate(second.table.names) if i not in columns],
         candidates=comparison.candidates() if candidates else [],
         maybe=[comparison.pair(*pair) for pair in comparison.maybe()],
+        compounds=[] if values_only else find_compounds(first.sample, second.sample),
         left_examples=_examples(first.sample),
         right_examples=_examples(second.sample),
     )
