@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from varmatch_cli.cleaning.checks import dtype_of
 from varmatch_cli.cleaning.columnwise import CleanFrame, clean_frame
 from varmatch_cli.cleaning.corrections import corrected_feeds
+from varmatch_cli.cleaning.distinct_cells import Memory
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.pieces import FileFrames, Piece, in_batches
 from varmatch_cli.cleaning.rules import Feed, OutputColumn
@@ -27,6 +29,8 @@ class Cleaner:
         self._columns = columns
         self._rejects = rejects
         self._corrected: dict[int, Feeds] = {}  # by the number of a file
+        self._remembered: str | int | None = None  # the treatment whose cells are in memory
+        self._memory = Memory()
         self.dtypes = {
             column.name: dtype_of(column) if typed else pl.String()
             for column in columns
@@ -38,21 +42,30 @@ class Cleaner:
     def clean(self, files: Iterable[FileFrames]) -> Iterator[tuple[int, pl.DataFrame]]:
         """In order, frames of the output columns that a file fills, each with its number."""
         drops_margins = any(column.type for column in self._columns)
-        for batch in in_batches(files, drops_margins=drops_margins):
-            alike = defaultdict(list)
-            for piece in batch:
-                alike[piece.layout, piece.file if self._is_special(piece) else None].append(piece)
-            cleaned = dict(pair for pieces in alike.values() for pair in self._clean_alike(pieces))
-            for piece in batch:
-                self._report(piece, cleaned[piece].rejects)
-                yield piece.file, self._arranged(piece, cleaned[piece])
+        # Batches are read on this thread, where signals arrive, while the last one is cleaned.
+        with ThreadPoolExecutor(1) as background:
+            cleaning = background.submit(self._clean_batch, [])
+            for batch in in_batches(files, drops_margins=drops_margins):
+                done, cleaning = cleaning.result(), background.submit(self._clean_batch, batch)
+                yield from done
+            yield from cleaning.result()
 
-    def _is_special(self, piece: Piece) -> bool:
-        """Whether its file is spelled in a way of its own, or must be named if it stops the run."""
+    def _clean_batch(self, batch: Sequence[Piece]) -> list[tuple[int, pl.DataFrame]]:
+        alike = defaultdict(list)
+        for piece in batch:
+            alike[self._treatment(piece)].append(piece)
+        cleaned = dict(pair for pieces in alike.values() for pair in self._clean_alike(pieces))
+        for piece in batch:
+            self._report(piece, cleaned[piece].rejects)
+        return [(piece.file, self._arranged(piece, cleaned[piece])) for piece in batch]
+
+    def _treatment(self, piece: Piece) -> str | int:
+        """Its layout; or its file, if that has a spelling of its own or may stop the run."""
         recipes = (column.recipes.get(piece.layout) for column in self._columns)
-        return piece.file in self._corrected or any(
+        is_special = piece.file in self._corrected or any(
             recipe and (piece.label in recipe.files or recipe.conversion) for recipe in recipes
         )
+        return piece.file if is_special else piece.layout
 
     def _feeds(self, piece: Piece) -> Feeds:
         return self._corrected.get(piece.file) or {
@@ -65,12 +78,16 @@ class Cleaner:
         """Small files are cleaned together, as a call to polars costs more than their cells."""
         first = pieces[0]
         feeds = self._feeds(first)
+        if self._remembered != self._treatment(first):
+            self._remembered, self._memory = self._treatment(first), Memory()
         if len(pieces) == 1:
-            cleaned = [clean_frame(first.label, first.frame, first.rows, feeds, self.dtypes)]
+            cleaned = [
+                clean_frame(first.label, first.frame, first.rows, feeds, self.dtypes, self._memory)
+            ]
         else:
             frame = pl.concat([piece.frame for piece in pieces], rechunk=True)
             places = pl.int_range(frame.height, eager=True)
-            together = clean_frame(first.label, frame, places, feeds, self.dtypes)
+            together = clean_frame(first.label, frame, places, feeds, self.dtypes, self._memory)
             cleaned = list(together.cut([piece.rows for piece in pieces]))
         for piece, own in zip(pieces, cleaned, strict=True):
             is_suspect = piece.is_first and not own.contrary_rows.is_empty()
@@ -82,6 +99,7 @@ class Cleaner:
         if corrected == feeds:
             return None
         self._corrected[piece.file] = corrected
+        self._remembered = None
         self.doubts += doubts
         return clean_frame(piece.label, piece.frame, piece.rows, corrected, self.dtypes)
 

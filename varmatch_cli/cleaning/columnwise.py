@@ -8,7 +8,7 @@ import polars as pl
 
 from varmatch_cli.cleaning.checks import ZONE, as_type, constraint_checks, misfit_reason
 from varmatch_cli.cleaning.conversions import convert_or_stop
-from varmatch_cli.cleaning.distinct_cells import DistinctCells
+from varmatch_cli.cleaning.distinct_cells import Memory
 from varmatch_cli.cleaning.joins import present, recipe_text
 from varmatch_cli.cleaning.rules import Feed, Rule
 from varmatch_cli.cleaning.shortcuts import quick_number, split_timestamps
@@ -60,6 +60,7 @@ def clean_frame(
     rows: pl.Series,
     feeds: Mapping[str, Feed],
     dtypes: Mapping[str, pl.DataType],
+    memory: Memory | None = None,
 ) -> CleanFrame:
     """`feeds` and `dtypes` are by output column; `rows` numbers the frame's rows in their file."""
     texts = {}
@@ -68,7 +69,7 @@ def clean_frame(
         if feed.recipe.conversion:
             place = label, feed.recipe.columns[0], rows
             texts[name] = convert_or_stop(texts[name], feed.recipe.conversion, *place)
-    converted, is_contrary = _converted(texts, feeds)
+    converted, is_contrary = _converted(texts, feeds, memory or Memory())
     columns = {}
     rejects = [pl.DataFrame(schema=CleanFrame.REJECTS_SCHEMA)]
     for name, feed in feeds.items():
@@ -92,7 +93,7 @@ Converted = tuple[pl.Series, pl.Series | None]  # values, and the reasons if the
 
 
 def _converted(
-    texts: Mapping[str, pl.Series], feeds: Mapping[str, Feed]
+    texts: Mapping[str, pl.Series], feeds: Mapping[str, Feed], memory: Memory
 ) -> tuple[dict[str, Converted], pl.Series]:
     """Also returns whether each row has a cell that is spelled against its recipe."""
     names = [name for name, feed in feeds.items() if _is_converted(feed)]
@@ -112,7 +113,7 @@ def _converted(
     )
     distinct = frame.select(pl.col(f"key{i}").drop_nulls().unique().implode() for i in whole_feeds)
     cells = pl.DataFrame({"text": pl.concat(distinct.get_columns())}).with_row_index("column")
-    outcomes = DistinctCells(cells.explode("text").drop_nulls()).convert(whole_feeds)
+    outcomes = memory.convert(cells.explode("text").drop_nulls(), whole_feeds)
     by_column = outcomes.partition_by("column", as_dict=True)
     steps = [
         step
@@ -156,13 +157,10 @@ def _put_back(i: int, frame: pl.DataFrame, outcomes: pl.DataFrame, feed: Feed) -
     """Each row's `value`, and its `reason` if any has one."""
     key = pl.col(f"key{i}")
     failures = outcomes.drop_nulls("reason")
-    value = key
-    if not outcomes["text"].equals(outcomes["value"]):
-        value = key.replace_strict(outcomes["text"], outcomes["value"], default=None)
-    if f"quick{i}" in frame:
-        value = pl.coalesce(f"quick{i}", value)
-    if f"clock{i}" in frame:
-        value = pl.coalesce(value.str.head(len("2000-01-01T")) + pl.col(f"clock{i}"), value)
+    if f"quick{i}" in frame and outcomes["value"].null_count() == outcomes.height:
+        value = pl.col(f"quick{i}")
+    else:
+        value = _looked_up(i, frame, outcomes)
     if feed.recipe.part == "date":
         value = value.str.head(len("2000-01-01"))
     elif feed.recipe.part == "time":
@@ -174,6 +172,17 @@ def _put_back(i: int, frame: pl.DataFrame, outcomes: pl.DataFrame, feed: Feed) -
         return [pl.when(has_failed).then(f"text{i}").otherwise(value).alias(f"value{i}")]
     reason = key.replace_strict(failures["text"], failures["reason"], default=None)
     return [value.alias(f"value{i}"), reason.alias(f"reason{i}")]
+
+
+def _looked_up(i: int, frame: pl.DataFrame, outcomes: pl.DataFrame) -> pl.Expr:
+    value = pl.col(f"key{i}")
+    if not outcomes["text"].equals(outcomes["value"]):
+        value = value.replace_strict(outcomes["text"], outcomes["value"], default=None)
+    if f"quick{i}" in frame:
+        return pl.coalesce(f"quick{i}", value)
+    if f"clock{i}" in frame:
+        return pl.coalesce(value.str.head(len("2000-01-01T")) + pl.col(f"clock{i}"), value)
+    return value
 
 
 def _checked(feed: Feed, values: pl.Series, reasons: pl.Series | None) -> Converted:

@@ -22,8 +22,10 @@ OUTCOME_SCHEMA = {
     "reason": pl.String,  # why the cell does not convert
     "is_contrary": pl.Boolean,  # it could be read only against the recipe's spelling
 }
+REMEMBERED_CELLS = 100_000
 GAPS = MISSING - SPREADSHEET_ERRORS  # an error is no value, but a person should hear of it
 
+_HAS_TIME = "has a time or a zone, which a date would lose"
 _EXPECTED: dict[ColumnType | None, str] = {
     **dict.fromkeys(("integer", "decimal"), "is not a number"),
     **dict.fromkeys(("date", "datetime"), "is not a date"),
@@ -149,7 +151,21 @@ class DistinctCells:
         yield pl.DataFrame(rows, schema, orient="row")
 
 
-_HAS_TIME = "has a time or a zone, which a date would lose"
+class Memory:
+    """Converts cells by one set of feeds. A large file's days and labels come again and again."""
+
+    def __init__(self) -> None:
+        self._known = pl.DataFrame(schema=OUTCOME_SCHEMA)
+
+    def convert(self, cells: pl.DataFrame, feeds: Mapping[int, Feed]) -> pl.DataFrame:
+        keys = ["column", "text"]
+        outcomes = self._known.join(cells, on=keys, how="semi")
+        if outcomes.height < cells.height:
+            fresh = DistinctCells(cells.join(outcomes, on=keys, how="anti")).convert(feeds)
+            outcomes = pl.concat([outcomes, fresh.select(OUTCOME_SCHEMA.keys())])
+            self._known = pl.concat([self._known, fresh.select(OUTCOME_SCHEMA.keys())])
+            self._known = self._known.head(REMEMBERED_CELLS)
+        return outcomes
 
 
 def _label_lookup(feed: Feed) -> dict[str, str]:

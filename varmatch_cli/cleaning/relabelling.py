@@ -35,7 +35,11 @@ def may_be_recoded(files: Sequence[Counter[str]], names: Sequence[str]) -> bool:
     """Whether the values, as counted in each file, are few and short enough, and no one's own."""
     values = set[str]().union(*files)
     is_long = sum(map(len, values)) > MAX_LABEL_LENGTH * len(values)
-    return 0 < len(values) < MAX_LABELS and not is_long and not mostly(names_free_text, names)
+    is_few = (
+        max(map(len, files), default=0) < MAX_LABELS
+        and len(set(map(str.casefold, values))) < MAX_LABELS
+    )
+    return bool(values) and is_few and not is_long and not mostly(names_free_text, names)
 
 
 def are_labels(files: Sequence[Counter[str]], names: Sequence[str]) -> bool:

@@ -32,8 +32,10 @@ def quick_number(text: pl.Expr, example: str, feed: Feed) -> pl.Expr | None:
     mark = feed.recipe.decimal or "."
     groups = OTHER_MARK[mark] + GROUP_MARKS
     fraction = "" if feed.rule.read_as == "integer" else f"(?:[{mark}][0-9]+)?"
-    if not set(example) - set("-.0123456789") and mark == ".":
-        return pl.when(text.str.contains(f"^-?(?:0|[1-9][0-9]*){fraction}$")).then(text)
+    if set(example) <= set(f"-0123456789{mark}"):
+        is_bare = text.str.contains(f"^-?(?:0|[1-9][0-9]*){fraction}$")
+        pointed = text.str.replace(",", ".", literal=True) if mark == "," and fraction else text
+        return pl.when(is_bare).then(pointed)
     digits = f"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})+){fraction}"
     fits = text.str.contains(f"^-?{pl.escape_regex(before)}{digits}{pl.escape_regex(after)}$")
     changes = dict.fromkeys(groups + before + after, "") | ({",": "."} if mark == "," else {})
