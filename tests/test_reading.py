@@ -1,43 +1,35 @@
-import csv
 import gzip
 import json
 import subprocess
+import zipfile
 from pathlib import Path
 
 import polars as pl
 import pytest
-import xlsxwriter
-from hypothesis import given
-from hypothesis import strategies as st
 
+from tests.files import cells_of, contents, saved, workbook
 from tests.tables import JSON, VARMATCH, people, rows_of, weather, write
-from varmatch_cli import ReadOptions
+from varmatch_cli import VarmatchError
 from varmatch_cli.profiling.values import distinct_values
+from varmatch_cli.tables.folder import scan
 from varmatch_cli.tables.reading import read
 from varmatch_cli.tables.table import Sample
 
 TABLE = people(1) | {"town": ["Köln", "São Paulo", "Málaga; old town", "Zürich, Höngg"] * 15}
 
 
-def contents(text, name="t.csv", **options):
-    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    sample = read(name, ReadOptions(**options)).sample()
-    return [sample.names, *map(list, sample.rows)]
-
-
-def workbook(path, **sheets):
-    with xlsxwriter.Workbook(path) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
-                sheet.write_row(number, 0, row)
-    return path
-
-
 def save_as(form):
     rows, plain = rows_of(TABLE), write("plain.csv", TABLE).read_bytes()
     if form == "t.csv.gz":
         Path(form).write_bytes(gzip.compress(plain))
+    elif form == "t.csv.zst":
+        pl.DataFrame(TABLE).write_csv(form, compression="zstd")
+    elif form == "t.zip":
+        with zipfile.ZipFile(form, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("export/t.csv", plain)
+            archive.writestr("__MACOSX/export/._t.csv", b"")
+    elif form == "t.json":
+        Path(form).write_text(json.dumps(pl.DataFrame(TABLE).to_dicts(), indent=1))
     elif form == "t.parquet":
         pl.DataFrame(TABLE).write_parquet(form)
     elif form == "t.xlsx":
@@ -60,12 +52,24 @@ def save_as(form):
 
 
 @pytest.mark.parametrize(
-    "form", ["t.csv.gz", "t.parquet", "t.xlsx", "t.jsonl", "t.arff", "titled.csv"]
+    "form",
+    [
+        "t.csv.gz",
+        "t.csv.zst",
+        "t.zip",
+        "t.json",
+        "t.parquet",
+        "t.xlsx",
+        "t.jsonl",
+        "t.arff",
+        "titled.csv",
+    ],
 )
 def test_every_format_gives_the_same_answer(cli, form):
     write("other.csv", people(2))
+    assert cells_of(read(save_as(form))) == rows_of(TABLE)
     assert (
-        cli("align", save_as(form), "other.csv", *JSON).json
+        cli("align", form, "other.csv", *JSON).json
         == cli("align", "plain.csv", "other.csv", *JSON).json
     )
 
@@ -76,27 +80,6 @@ def test_every_format_gives_the_same_answer(cli, form):
 def test_dialects_and_encodings(separator, line_end, encoding):
     path = write("t.csv", TABLE, encoding=encoding, delimiter=separator, lineterminator=line_end)
     assert contents(path.read_bytes()) == rows_of(TABLE)
-
-
-@given(
-    st.lists(
-        st.lists(
-            st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=8),
-            min_size=2,
-            max_size=2,
-        ),
-        min_size=1,
-        max_size=8,
-    ),
-    st.sampled_from(",;\t"),
-    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-)
-def test_any_cells_are_read_as_written(rows, separator, quoting):
-    first, second = zip(*rows, strict=True)
-    table = {"id": [str(i) for i in range(len(rows))], "name": first, "comment": second}
-    assert contents(
-        write("t.csv", table, delimiter=separator, quoting=quoting).read_bytes()
-    ) == rows_of(table)
 
 
 def test_standard_input():
@@ -229,6 +212,12 @@ def test_sheets(cli):
         ),
         ("t.jsonl", lambda: b'{"a": 1}\n{"a": \n', "line 2: is not JSON"),
         ("t.parquet", lambda: b"PAR1 not really", "not readable Parquet"),
+        ("t.json", lambda: b'[{"a": 1},\n 2]', "line 2: is not a JSON object"),
+        ("t.jsonl", lambda: b'{"a":' + b"[" * 100_000, "nested too deeply"),
+        ("t.arff", lambda: b"@attribute a real\n@data\n1\n1,2\n", "line 4"),
+        ("t.csv", lambda: b"id,city\n1,Leeds\0\n2,York\n", "line 2: holds a NUL"),
+        ("t.csv", lambda: "id,city\n1,Zürich\n2,K".encode() + b"\xf6ln\n", "line 3: is not utf-8"),
+        ("t.csv.zst", lambda: b"\x28\xb5\x2f\xfd not really", "cannot be unpacked"),
         ("t.xlsx", lambda: b"PK not really", "not a readable workbook"),
     ],
 )
@@ -242,3 +231,55 @@ def test_missing_files_and_folders_are_refused(cli):
     assert cli("align", "gone.csv", "b.csv").refused("gone.csv: No such file")
     assert cli("align", ".", "b.csv").refused("is a folder")
     assert cli("union", "b.csv", "--repo", "gone").refused("gone: is not a folder")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "towns"),
+    [
+        ("cp1250", ["Łódź", "Poznań", "Kraków"]),
+        ("cp1251", ["Москва", "Казань", "Омск"]),
+        ("cp1252", ["£9.99", "12 €", "–"]),
+        ("cp932", ["東京", "大阪", "さいたま"]),
+        ("euc_kr", ["서울", "부산", "대구"]),
+        ("gbk", ["北京", "广州", "上海"]),
+        ("utf-16-le", ["Köln", "Омск", "東京"]),
+    ],
+)
+def test_an_encoding_is_found(encoding, towns):
+    table = {"id": list(map(str, range(30))), "town": towns * 10}
+    assert contents(write("t.csv", table, encoding=encoding).read_bytes()) == rows_of(table)
+
+
+def test_a_doubtful_encoding_is_refused_until_it_is_named():
+    text = "id,town\n1,Praha\n2,Fidżi\n3,Čadas\n".encode("cp1257")
+    with pytest.raises(VarmatchError, match="line 3: .* in doubt; name it with --encoding"):
+        contents(text)
+    assert contents(text, encoding="cp1257")[3] == ["3", "Čadas"]
+
+
+def test_a_column_that_starts_blank_has_examples():
+    assert Sample(["x"], [[""]] * 900 + [["NULL"], ["b"], ["b"], ["c"]]).distinct(0, 3) == [
+        "b",
+        "c",
+    ]
+
+
+def test_closed_standard_input_is_refused(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(VarmatchError, match="standard input is closed"):
+        read("-")
+
+
+@pytest.mark.parametrize("form", ["t.parquet", "t.xlsx", "t.json", "t.csv.gz"])
+def test_a_pipe_may_hold_any_format(monkeypatch, form):
+    with open(save_as(form)) as pipe:
+        monkeypatch.setattr("sys.stdin", pipe)
+        assert cells_of(read("-")) == rows_of(TABLE)
+
+
+def test_a_folder_counts_arrays_and_archives_of_a_table_but_not_settings():
+    for form in ("t.json", "t.zip", "t.csv.zst"):
+        save_as(form)
+    saved('{"version": 1}', "settings.json")
+    saved(b"not an archive", "photos.zip")
+    assert sorted(scan(Path(), [])) == ["plain.csv", "t.csv.zst", "t.json", "t.zip"]

@@ -1,11 +1,13 @@
 """Writing a stream of frames as CSV, Parquet or a workbook."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
-from queue import Full, Queue
+from queue import Empty, Full, Queue
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -29,21 +31,22 @@ def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -
     """
     write = _writer_for(path)
     waiting: Queue[pl.DataFrame | None] = Queue(FRAMES_WAITING)
-    with ThreadPoolExecutor(2) as background:
-        writing = background.submit(write, path, schema, _until_none(waiting))
+    stopped = threading.Event()
+
+    def handed_over() -> Iterator[pl.DataFrame]:
+        while not stopped.is_set():
+            with suppress(Empty):
+                if (frame := waiting.get(timeout=POLL_SECONDS)) is None:
+                    return
+                yield frame
+
+    with ThreadPoolExecutor(2) as background, ExitStack() as ending:
+        ending.callback(stopped.set)
+        writing = background.submit(write, path, schema, handed_over())
         flushing = background.submit(_flush_during, writing, path)
-
-        def hand_over(frame: pl.DataFrame | None) -> bool:
-            while not writing.done():
-                with suppress(Full):
-                    waiting.put(frame, timeout=POLL_SECONDS)
-                    return True
-            return False
-
-        try:
-            all(map(hand_over, _regrouped(frames)))
-        finally:
-            hand_over(None)
+        for frame in chain(_regrouped(frames), [None]):
+            if not _hand_over(frame, waiting, writing):
+                break
         try:
             writing.result()
         except POLARS_ERRORS as error:  # such as a full disk
@@ -78,9 +81,15 @@ def _flush_during(writing: Future[None], path: Path) -> None:
             os.fsync(file.fileno())
 
 
-def _until_none(waiting: Queue[pl.DataFrame | None]) -> Iterator[pl.DataFrame]:
-    while (frame := waiting.get()) is not None:
-        yield frame
+def _hand_over(
+    frame: pl.DataFrame | None, waiting: Queue[pl.DataFrame | None], writing: Future[None]
+) -> bool:
+    """False if the writer has failed, and will take no more."""
+    while not writing.done():
+        with suppress(Full):
+            waiting.put(frame, timeout=POLL_SECONDS)
+            return True
+    return False
 
 
 def _regrouped(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -29,9 +29,13 @@ def as_text(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def column_as_text(column: pl.Series) -> pl.Series:
-    dtype = column.dtype
-    if dtype == pl.String:
+    if column.dtype == pl.String:
         return column
+    return _text_of(column.alias("")).alias(column.name)  # polars takes some names for patterns
+
+
+def _text_of(column: pl.Series) -> pl.Series:
+    dtype = column.dtype
     if isinstance(dtype, pl.BaseExtension):
         return column_as_text(column.ext.storage())
     if dtype == pl.Time:
@@ -106,7 +110,7 @@ def _dates_as_text(column: pl.Series) -> pl.Series:
     infinite = (
         pl.when(ticks > last).then(pl.lit("infinity")).when(ticks < -last).then(pl.lit("-infinity"))
     )
-    return column.to_frame("dates").select(infinite.otherwise(text)).to_series().alias(column.name)
+    return column.to_frame("dates").select(infinite.otherwise(text)).to_series()
 
 
 def _json_values(column: pl.Series) -> list[Any]:
@@ -124,7 +128,7 @@ def _json_values(column: pl.Series) -> list[Any]:
         members = iter(_json_values(column.explode(empty_as_null=False, keep_nulls=False)))
         values = [list(islice(members, length or 0)) for length in column.list.len()]
     elif isinstance(dtype, pl.Struct):
-        fields = {field.name: _json_values(field) for field in column.struct.unnest()}
+        fields = {field.name: _json_values(field.alias("")) for field in column.struct.unnest()}
         values = [{name: cells[i] for name, cells in fields.items()} for i in range(len(column))]
     elif dtype.is_numeric():
         return [_unless_null(Digits, text) for text in column.cast(pl.String)]

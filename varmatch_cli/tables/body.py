@@ -76,10 +76,12 @@ class RowRules:
 
     def _is_ordinary(self, row: Cells) -> bool:
         """A quick test that no rule concerns the row. Most rows pass it."""
-        if len(row) - row.count("") < min(self.width, 2):
-            return False
+        if len(row) < 2:
+            return self.width == 1 and bool(row) and row[0] != ""
         first = row[0]
-        is_marked = isinstance(first, str) and first.startswith(("#", "\ufeff"))
+        if (first == "" or row[1] == "") and len(row) - row.count("") < 2:
+            return False
+        is_marked = isinstance(first, str) and first[:1] in ("#", "\ufeff")
         return not is_marked and first not in self.header_starts
 
     def release(self) -> list[NumberedCells]:

@@ -2,14 +2,15 @@
 
 import codecs
 import csv
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, repeat
+from operator import itemgetter
 
-import numpy as np
 import polars as pl
 
 from varmatch_cli.errors import VarmatchError
@@ -32,6 +33,7 @@ from varmatch_cli.tables.header import (
     repeatable_options,
     used_positions,
 )
+from varmatch_cli.tables.header_odds import ROWS_JUDGED
 from varmatch_cli.tables.probing import PROBED_BYTES, TOLERANCE, draw_lines
 from varmatch_cli.tables.records import Block, NumberedRow, RegularBlock, cut_records
 from varmatch_cli.tables.table import (
@@ -53,31 +55,43 @@ MAX_PADDING = 4  # blank cells after each row that are cheaper to parse than to 
 _ODD_STARTS = [b"\n", b"\r", b" ", b"\t", b"#", b'"#', b'""', codecs.BOM_UTF8]
 
 
-def read_delimited(text: TextFile, options: ReadOptions, may_be_spaced: bool) -> Table:
+def read_delimited(
+    text: TextFile, options: ReadOptions, may_be_spaced: bool, keeps_rows: bool
+) -> Table:
+    """`keeps_rows`: whether a file that is all head may keep it, to spare a sample the parsing."""
     remarks = Remarks([] if options.encoding else text.notes)
     dialect, first_line = _dialect_of(text, options, may_be_spaced, remarks)
-    rows = _numbered_rows(text, dialect, first_line)
-    head = _take_head(rows, options.header_row or 0)
+    rows = chain.from_iterable(_in_steps(cut_records(text, dialect, first_line, remarks)))
+    head, is_whole = _take_head(rows, options.header_row or 0, dialect.width)
     heading = find_heading(text.label, head, options, remarks)
+    repeatable = repeatable_options(options, heading, remarks)
 
-    rules = RowRules(heading, dialect.width, Remarks())
-    body = [entry for entry in head if entry[0] >= heading.data_line]
+    body = head[bisect_left(head, heading.data_line, key=itemgetter(0)) :]
+    rules = RowRules(heading, dialect.width, remarks)
     data = [row for _, row in rules.data_rows(body)]
     positions = used_positions(text.label, heading, data)
     if positions and positions[-1] >= len(positions):  # later rows may fill the gaps
         positions = used_positions(text.label, heading, chain(data, (row for _, row in rows)))
     names = column_names(heading, positions, remarks)
     reader = _BodyReader(text, dialect, heading, Columns(positions), remarks)
+    draw = reader.draw
+    if keeps_rows and is_whole and len(positions) == dialect.width:
+        rules.finish()
+        draw = partial(_all_if_few, reader.columns.fitted(data))
     return Table(
         text.label,
         names,
         reader.chunks,
         has_rows=bool(data) or any(chunk.size for chunk in reader.chunks()),
         remarks=remarks,
-        options=repeatable_options(options, heading, remarks),
+        options=repeatable,
         first_row=heading.first_row,
-        draw=reader.draw,
+        draw=draw,
     )
+
+
+def _all_if_few(rows: list[Row], count: int) -> list[Row] | None:
+    return rows if len(rows) <= count else None
 
 
 def _dialect_of(
@@ -105,30 +119,28 @@ def _dialect_of(
     return dialect, first_line
 
 
-def _numbered_rows(text: TextFile, dialect: Dialect, first_line: int) -> Iterator[NumberedRow]:
-    for block in cut_records(text, dialect, first_line, Remarks()):
+def _in_steps(blocks: Iterable[Block]) -> Iterator[list[NumberedRow]]:
+    for block in blocks:
         if isinstance(block, list):
-            yield from block
-            continue
-        for start in range(0, block.size, HEAD_ROWS):
-            yield from block.numbered_rows(np.arange(start, min(start + HEAD_ROWS, block.size)))
+            yield block
+        else:
+            for start in range(0, block.size, HEAD_ROWS):
+                yield block.numbered_rows(start, start + HEAD_ROWS)
 
 
-def _take_head(rows: Iterator[NumberedRow], header_line: int) -> list[NumberedRow]:
-    """The rows up to a header that the user named, or to the first that has a cell, and more."""
+def _take_head(
+    rows: Iterator[NumberedRow], header_line: int, width: int
+) -> tuple[list[NumberedRow], bool]:
+    """The first rows, counted from the header that the user named, and whether they are all."""
     head = []
     for line, row in rows:
-        if any(row) or line >= header_line > 0:
+        if any(row):
             head.append((line, row))
         if head and line >= header_line:
             break
-    cells = 0
-    for entry in islice(rows, HEAD_ROWS):
-        head.append(entry)
-        cells += len(entry[1])
-        if cells > HEAD_CELLS:
-            break
-    return head
+    most = min(HEAD_ROWS, max(HEAD_CELLS // width, ROWS_JUDGED))
+    below = list(islice(rows, most))
+    return head + below, len(below) < most
 
 
 def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
@@ -152,13 +164,12 @@ class _BodyReader:
         rules = RowRules(self.heading, len(self.columns.positions), self.remarks)
         blocks = cut_records(self.text, self.dialect, self.heading.data_line, self.remarks)
         for block in _one_ahead(blocks) if self.text.stored.size > BLOCK_BYTES else blocks:
-            if isinstance(block, list):
-                yield from self.columns.chunks(rules.data_rows(block))
-            elif self._is_all_data(block, rules):
+            if isinstance(block, RegularBlock) and self._is_all_data(block, rules):
                 yield from self.columns.chunks(rules.release())
                 yield Chunk(block.size, partial(self._rows, block), partial(self._frame, block))
             else:
-                yield from self.columns.chunks(rules.data_rows(block.numbered_rows()))
+                for rows in _in_steps([block]):
+                    yield from self.columns.chunks(rules.data_rows(rows))
         rules.finish()
 
     def draw(self, count: int) -> list[Row] | None:
@@ -191,9 +202,13 @@ class _BodyReader:
             for quote in ("", '"'):
                 quoted = (quote + name + quote for name in header[: 1 if header[0] else 2])
                 starts.append((self.dialect.separator.join(quoted) or "\n").encode())
-        suspects = np.append(block.starting_with(starts), block.size - 1)
-        *others, last = block.rows(suspects)
-        return rules.is_data(last) and all(rules.is_data(row, is_last=False) for row in others)
+        suspects = block.starting_with(starts)
+        steps = (
+            suspects[start : start + HEAD_ROWS] for start in range(0, len(suspects), HEAD_ROWS)
+        )
+        return rules.is_data(block.rows([block.size - 1])[0]) and all(
+            rules.is_data(row, is_last=False) for step in steps for row in block.rows(step)
+        )
 
     def _rows(self, block: RegularBlock, wanted: Sequence[int]) -> Sequence[Row | LaterRow]:
         if len(wanted) == block.size:
@@ -207,7 +222,8 @@ class _BodyReader:
     def _frame(self, block: RegularBlock, schema: pl.Schema) -> pl.DataFrame:
         with suppress(*POLARS_ERRORS, OSError):
             frame = self._parsed(block)
-            if frame.width == len(schema) and frame.height == block.size:
+            is_whole = frame.shape == (block.size, len(schema))
+            if is_whole and not block.data.startswith(codecs.BOM_UTF8):  # which polars drops
                 return frame
         # A long row or bad text: row by row, it is either harmless or refused with its line.
         return self.columns.frame(block.numbered_rows(), schema)

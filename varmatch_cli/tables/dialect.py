@@ -96,7 +96,8 @@ def find_dialect(head: str, separator: str | None, may_be_spaced: bool) -> Diale
         width = _usual_width(_loosely_split(lines, separator))[0]
     if separator == ONE_COLUMN:
         return _spaced_dialect(lines, may_be_spaced) or Dialect(ONE_COLUMN)
-    dialect = Dialect(separator, width, skips_spaces=_spaces_precede_quotes(lines, separator))
+    skips_spaces = separator == SPACES or _spaces_follow(separator, lines)
+    dialect = Dialect(separator, width, skips_spaces=skips_spaces)
     return _with_quoting(dialect, head[:CHARACTERS_JUDGED]) if '"' in head else dialect
 
 
@@ -144,12 +145,16 @@ def _starts_a_table(rows: list[list[str]], start: int, separator: str) -> bool:
     return not (start == 1 and (is_prose or is_number))
 
 
-def _spaces_precede_quotes(lines: Sequence[str], separator: str) -> bool:
-    if separator == SPACES:
-        return True
-    first = lines[0] if lines else ""
-    is_typed = first.count(separator + " ") == first.count(separator) > 0
-    return is_typed and any(f'{separator} "' in line for line in lines)
+def _spaces_follow(separator: str, lines: Sequence[str]) -> bool:
+    """Whether the file is typed as `a, "b, c"`, in which the spaces are no part of the cells."""
+
+    def is_typed(line: str) -> bool:
+        return line.count(separator + " ") == line.count(separator)
+
+    split = [line for line in lines if separator in line]
+    if not split or not is_typed(split[0]):
+        return False
+    return all(map(is_typed, split)) or any(f'{separator} "' in line for line in split)
 
 
 def _with_quoting(dialect: Dialect, head: str) -> Dialect:

@@ -40,6 +40,7 @@ from varmatch_cli.tables.table import Chunk, Remarks, Table
 MAX_SHEET_CELLS = 50_000_000
 HEAD_ROWS = 200  # turned into text, to find the header in
 SHEETS_KEPT = 2  # loading is slow, so a pair of sheets loads once; more would hold memory
+COVER_ROWS = 10
 SHOWN_DIGITS = 15  # a spreadsheet shows no more
 NOISELESS_DIGITS = 12
 EXACT_INTEGERS = 10**18  # and less than the largest Int64
@@ -88,7 +89,7 @@ class Workbooks:
 
     def read(self, stored: Stored, options: ReadOptions) -> Table:
         names = self.sheet_names(stored) if options.sheet is None else [options.sheet]
-        name = next((name for name in names if self.grid(stored, name).rows), None)
+        name = self._first_table(stored, names)
         remarks = Remarks()
         if len(names) > 1:
             remarks.note(f"read sheet {name} of {len(names)}; --sheet picks another")
@@ -112,6 +113,17 @@ class Workbooks:
             sheet=name,
             first_row=heading.first_row,
         )
+
+    def _first_table(self, stored: Stored, names: list[str]) -> str | None:
+        """The first sheet with cells, passing over a cover of a few sentences."""
+        cover = None
+        for name in names:
+            rows = self.grid(stored, name).rows
+            is_prose = all(len(row) == 1 and (row[0] == "" or " " in str(row[0])) for row in rows)
+            if not is_prose or len(rows) > COVER_ROWS:
+                return name
+            cover = cover or (name if rows else None)
+        return cover
 
     def grid(self, stored: Stored, name: str | None) -> _Grid:
         with self._turn, _refusing(stored.label):
@@ -200,7 +212,9 @@ def _data_rows(grid: _Grid, heading: Heading, width: int, remarks: Remarks) -> l
                 rows[row] = list(rows[row])
                 rows[row][column] = rows[merge.rows.start][column]
     rules = RowRules(heading, width, remarks)
-    data = rules.data_rows(enumerate(rows[start:], heading.data_line))
+    # An empty row is a sheet's blank line.
+    body = (row if row.count("") < width else [] for row in rows[start:])
+    data = rules.data_rows(enumerate(body, heading.data_line))
     rules.finish()
     return data
 

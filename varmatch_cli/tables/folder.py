@@ -1,6 +1,7 @@
 """Finding the tables under a folder."""
 
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -39,16 +40,17 @@ def scan(folder: Path, skipped: list[Skipped]) -> dict[str, str]:
             name = entry.name
             if name.startswith((".", "~$")):  # Excel's lock files are hidden too
                 continue
+            suffix = suffix_of(name)
             try:
                 if entry.is_dir():
                     (links if entry.is_symlink() else folders).append(f"{prefix}{name}/")
-                elif _may_be_table(name) and (status := entry.stat()) and _is_table(entry):
+                elif _is_table(entry, suffix):
+                    status = entry.stat()
                     stamps[prefix + name] = (
                         f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
                     )
             except OSError as error:
-                if _may_be_table(name):
-                    skipped.append(Passing(prefix + name, str(error.strerror)))
+                skipped.append(Passing(prefix + name, str(error.strerror)))
     return stamps
 
 
@@ -56,14 +58,12 @@ def size_of(stamp: str) -> int:
     return int(stamp.partition(" ")[0])
 
 
-def _may_be_table(name: str) -> bool:
-    return suffix_of(name) in FORMATS or name.lower().endswith(".zip")
-
-
-def _is_table(entry: os.DirEntry[str]) -> bool:
+def _is_table(entry: os.DirEntry[str], suffix: str) -> bool:
     """Most `.json` files are settings, and most archives hold several files."""
-    is_told_by_name = suffix_of(entry.name) in FORMATS and suffix_of(entry.name) != ".json"
-    return entry.is_file() and (is_told_by_name or holds_table(Path(entry.path)))
+    if suffix in FORMATS and suffix != ".json":
+        return stat.S_ISREG(entry.stat().st_mode)
+    may_be_one = suffix == ".json" or entry.name.lower().endswith(".zip")
+    return may_be_one and entry.is_file() and holds_table(Path(entry.path))
 
 
 def read_tables(folder: Path, name: str) -> Iterator[tuple[str | None, Sample | Skipped]]:

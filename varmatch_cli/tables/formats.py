@@ -1,6 +1,5 @@
 """Telling a file's format, by its name and its first bytes."""
 
-import os
 import re
 import zipfile
 from pathlib import Path
@@ -22,13 +21,15 @@ PEEKED_BYTES = 512
 
 _PARQUET_START = b"PAR1"
 _XLS_START = b"\xd0\xcf\x11\xe0"
-_COMPRESSED = re.compile(r"\.(gz|zst|zip)$")
 _RECORDS_START = re.compile(rb'[\s\xef\xbb\xbf]*(\[\s*)?{\s*"')
 
 
 def suffix_of(name: str) -> str:
     """`.csv` for `a.csv.gz`."""
-    return os.path.splitext(_COMPRESSED.sub("", name.lower()))[1]
+    stem, dot, ending = name.lower().rpartition(".")
+    if ending in ("gz", "zst", "zip"):
+        stem, dot, ending = stem.rpartition(".")
+    return dot + ending if stem else ""
 
 
 def inner_name(path: Path) -> str:

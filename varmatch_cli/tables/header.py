@@ -57,8 +57,8 @@ def find_heading(
     spans: Spans | None = None,
 ) -> Heading:
     """Judge the first rows. One is dropped only as a comment, a header, or a line above one."""
-    filled = [entry for entry in head if any(map(str.strip, entry[1]))]
     named_line = None if options.header is False else options.header_row
+    filled = _first_filled(head, named_line or 0)
     if named_line is not None:
         top = sum(line < named_line for line, _ in filled)
         if top == len(filled) or filled[top][0] != named_line:
@@ -131,6 +131,20 @@ def repeatable_options(options: ReadOptions, heading: Heading, remarks: Remarks)
 
 def row_text(row: Sequence[object]) -> str:
     return " ".join(filter(None, (str(cell).strip() for cell in row)))
+
+
+def _first_filled(head: Sequence[NumberedRow], named_line: int) -> list[NumberedRow]:
+    """The rows that have a cell, up to where no header and no row that judges one can be."""
+    filled = []
+    room = MAX_PREAMBLE_ROWS + ROWS_JUDGED
+    for line, row in head:
+        if any(map(str.strip, row)):
+            filled.append((line, row))
+            if line >= named_line and not row[0].startswith("#"):
+                room -= 1
+        if not room:
+            break
+    return filled
 
 
 def _note_doubts(odds: float, header_rows: int, remarks: Remarks) -> None:

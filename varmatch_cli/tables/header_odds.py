@@ -61,13 +61,18 @@ def is_figure(cell: str) -> bool:
 
 def header_odds(first: Row, body: Sequence[Row]) -> float:
     """Log-odds that the row is a header. Above 0, it is taken for one."""
-    others = [row for row in body if sum(map(eq, row, first)) < NEARLY_ALL * len(first)]
+    others = [row for row in body if not _repeats(first, row)]
     if len(first) > 1 and len(others) < len(body):
         # Files that were joined end to end repeat their header, but data repeats too.
         odds = _sum_votes(first, others)
         if others and odds >= SURE_ODDS:
             return odds
     return _sum_votes(first, body)
+
+
+def _repeats(first: Row, row: Row) -> bool:
+    starts_a_file = row[0].startswith("\ufeff")
+    return starts_a_file or sum(map(eq, row, first)) >= NEARLY_ALL * len(first)
 
 
 def _sum_votes(first: Row, body: Sequence[Row]) -> float:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 
 import polars as pl
 
@@ -35,9 +36,9 @@ def read_parquet(stored: Stored) -> Table:
 def _as_meant(scan: pl.LazyFrame, position: int, dtype: pl.DataType) -> pl.Expr:
     column = pl.nth(position)
     if dtype == pl.Binary:  # older writers do not mark text as such
-        text = column.cast(pl.String, strict=False)
-        is_text = scan.select(text.null_count() == column.null_count()).collect().item()
-        return text if is_text else column
+        with suppress(pl.exceptions.ComputeError):
+            scan.select(column.cast(pl.String).str.len_bytes().max()).collect()
+            return column.cast(pl.String)
     if isinstance(dtype, pl.Datetime) and _OFFSET.fullmatch(dtype.time_zone or ""):
         return column.to_physical().cast(pl.Datetime(dtype.time_unit, "UTC"))
     return column

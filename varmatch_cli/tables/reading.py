@@ -22,7 +22,7 @@ from varmatch_cli.tables.frames import read_lazy, read_pandas, read_polars
 from varmatch_cli.tables.parquet import read_parquet
 from varmatch_cli.tables.siblings import settled_options, with_equal_parts
 from varmatch_cli.tables.storage import Stored
-from varmatch_cli.tables.table import Table, log, refusing_unreadable
+from varmatch_cli.tables.table import EmptyFileError, Table, log, refusing_unreadable
 from varmatch_cli.tables.text import TextFile
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ Source: TypeAlias = Union[
 ]
 
 STANDARD_INPUT = "-"
+FEW_TABLES = 4
 
 
 def path_of(source: Source) -> Path | None:
@@ -84,8 +85,10 @@ def sheets_of(path: Path) -> list[str | None]:
 class FileReader:
     """Opens files, and a workbook only once for all its sheets."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_rows: bool = True) -> None:
+        """`keeps_rows`: whether a small file's table may hold its rows, as a few tables can."""
         refuse_if_forked()
+        self._keeps_rows = keeps_rows
 
     @cached_property
     def _workbooks(self) -> "Workbooks":
@@ -100,7 +103,7 @@ class FileReader:
             if FORMATS.get(suffix) != "excel":
                 return [None]
             stored = Stored.at(path, label)
-            is_workbook = find_format(stored, suffix) == "excel"
+            is_workbook = stored.size > 0 and find_format(stored, suffix) == "excel"
             return [*self._workbooks.sheet_names(stored)] if is_workbook else [None]
 
     def read(self, path: Path, label: str, options: ReadOptions) -> Table:
@@ -110,6 +113,8 @@ class FileReader:
     def read_stored(self, stored: Stored, options: ReadOptions) -> Table:
         if options.header_row is not None and options.header_row < 1:
             raise VarmatchError(f"{stored.label}: the header's row is counted from 1")
+        if stored.size == 0:
+            raise EmptyFileError(f"{stored.label}: is empty")
         with refusing_unreadable(stored.label):
             suffix = suffix_of(inner_name(stored.path)) if stored.path else ""
             form = find_format(stored, suffix)
@@ -119,7 +124,7 @@ class FileReader:
                 return read_parquet(stored)
             text = TextFile.open(stored, options.encoding)
             if form == "delimited":
-                return read_delimited(text, options, may_be_spaced=suffix not in FORMATS)
+                return read_delimited(text, options, suffix not in FORMATS, self._keeps_rows)
             if form == "json":
                 from varmatch_cli.tables.json_records import read_json
 
@@ -134,7 +139,7 @@ def _open_together(
 ) -> list[Table | VarmatchError]:
     if sum(isinstance(source, str) and source == STANDARD_INPUT for source in sources) > 1:
         raise VarmatchError("standard input can be only one of the tables")
-    reader = FileReader()
+    reader = FileReader(keeps_rows=len(sources) <= FEW_TABLES)
     openers: dict[int, Callable[[ReadOptions], Table]] = {}
     tables: dict[int, Table] = {}
     errors: dict[int, VarmatchError] = {}

@@ -24,6 +24,7 @@ NumberedRow = tuple[int, Row]  # with the line on which it starts
 
 MAX_ROW_CELLS = 1_000_000  # blank ones included, which no limit on columns counts
 
+_CELL_TOO_LONG = f"a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters"
 _LINE_FEED = ord("\n")
 _RETURN = ord("\r")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
@@ -53,9 +54,13 @@ class RegularBlock:
             self.text.decode(self.data, self.lines[0])  # names the line
             raise
 
-    def numbered_rows(self, positions: Array | None = None) -> list[NumberedRow]:
-        positions = np.arange(self.size) if positions is None else positions
-        return list(zip(self.lines[positions].tolist(), self.rows(positions), strict=True))
+    def numbered_rows(self, start: int = 0, stop: int | None = None) -> list[NumberedRow]:
+        stop = self.size if stop is None else min(stop, self.size)
+        text = self.text.decode(
+            self.data[self.bounds[start] : self.bounds[stop]], self.lines[start]
+        )
+        rows = self.dialect.reader(io.StringIO(text, newline=""))
+        return list(zip(self.lines[start:stop].tolist(), rows, strict=True))
 
     def starting_with(self, prefixes: Sequence[bytes]) -> Array:
         """The positions of the records that start with one of these."""
@@ -82,6 +87,11 @@ def cut_records(text: TextFile, dialect: Dialect, line: int, remarks: Remarks) -
     open_record = b""
     for block in text.blocks(line):
         data = open_record + block
+        if open_record and b'"' not in block and dialect.separator != "\t":
+            if len(text.decode(data[data.rfind(b'"') + 1 :], line)) > MAX_CELL_CHARACTERS:
+                raise VarmatchError(f"{text.label}, line {line}: {_CELL_TOO_LONG}")
+            open_record = data
+            continue
         regular = _as_regular(text, dialect, data, line)
         if regular:
             yield regular
@@ -195,7 +205,7 @@ class _RowParser:
             if (fits or line.startswith("#")) and max(map(len, cells)) <= MAX_CELL_CHARACTERS:
                 return list(map(_unquoted, cells))
         if "field limit" in problem:
-            cause = f"a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters"
+            cause = _CELL_TOO_LONG
         elif "end of data" in problem:
             cause = "a quote opens a cell and never closes"
         else:

@@ -114,7 +114,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Table:
-    """An opened input. It keeps none of a file's rows: each pass reads them again."""
+    """An opened input. Each pass reads the file again, so that many tables can wait at no cost."""
 
     label: str
     names: list[str]
