@@ -59,19 +59,6 @@ def pair(folder: Path, rows: int, columns: int, suffix: str = "csv") -> list[Pat
     return paths
 
 
-def monthly(folder: Path, files: int, layouts: int) -> Path:
-    """Files of 1,000 rows and 20 columns. A layout has its own order and spelling of the names."""
-    if not folder.exists():
-        folder.mkdir(parents=True)
-        table = frame(1_000 * files, 20, 0)
-        for number, part in enumerate(table.iter_slices(1_000)):
-            rng = Random(number % layouts)
-            spell = rng.choice([str, str.upper, lambda name: name.removesuffix("_a")])
-            names = rng.sample(table.columns, rng.randint(17, 20))
-            part.select(names).rename(spell).write_csv(folder / f"{number:04}.csv")
-    return folder
-
-
 def lake(corpus: Path, folder: Path, count: int) -> Path:
     """Corpus tables, cut to some rows and columns and respelled."""
     if not (folder / "done").exists():

@@ -57,8 +57,6 @@ class Speed:
     def align(self):
         for rows, columns, runs, has_peer in [
             (500, 20, 7, True),
-            (10**6, 20, 3, True),
-            (10**7, 20, 1, False),
             (100, 300, 3, True),
             (100, 2000, 1, False),
         ]:
@@ -116,21 +114,13 @@ class Speed:
         yield from self._queries("lake", folder, index)
 
     def others(self):
+        output = self.made / "out.csv"
+        yield [
+            "stack, 500 rows",
+            *measure(*VARMATCH, "stack", *self.small, "-o", output, "--force"),
+        ]
         for rows in (500, 10**6):
             paths, runs = made_tables.pair(self.made, rows, 20), 3 if rows == 500 else 1
-            for suffix in ("csv", "parquet"):
-                yield [
-                    f"stack to {suffix}, {rows:,} rows",
-                    *measure(
-                        *VARMATCH,
-                        "stack",
-                        *paths,
-                        "-o",
-                        self.made / f"out.{suffix}",
-                        "--force",
-                        runs=runs,
-                    ),
-                ]
             yield [f"label, {rows:,} rows", *measure(*VARMATCH, "label", paths[0], runs=runs)]
             yield [
                 f"align, Parquet, {rows:,} rows",

@@ -20,10 +20,6 @@ class Input:
     profile: Profile
     path: Path | None
 
-    @property
-    def place(self) -> tuple[Path, str | None] | None:
-        return None if self.path is None else (self.path, self.table.sheet)
-
 
 def open_inputs(
     sources: Sequence[Source],

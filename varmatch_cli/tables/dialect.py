@@ -18,11 +18,15 @@ CHARACTERS_JUDGED = 400_000
 
 COMMA_HANDICAP = 0.9  # commas are also punctuation, so a rarer sign that fits nearly as well wins
 TWO_CELLS_HANDICAP = 0.85  # a sign that splits a line only once is more likely part of a cell
+TRAILING_HANDICAP = 0.5  # for one that only ends lines
 MOST = 0.8
 
 _LINE = re.compile(r"[^\r\n]+[\r\n]*")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]')
 _PLAIN_BACKSLASH = re.compile(r'(\\[\\"\r\n,;|\t])|\\')
+_ESCAPE_IN_CELL = re.compile(r'\\\\|\\"(?![,;|\t\r\n])')
+# In text with tabs: a quoted first name, a doubled quote, or quotes round an edge's line break.
+_QUOTED_ON_PURPOSE = re.compile(r'\A"[^"\n]*"\t|""|[\t\n]"[\t\r\n]')
 _GUTTER = re.compile(" {2,}")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
@@ -40,6 +44,7 @@ class Dialect:
     separator: str
     width: int = 1  # of most rows
     quotes: Literal["doubled", "backslashed", "plain text"] = "doubled"
+    doubts_quotes: bool = False  # many writers of tabs never quote, and this one shows no sign to
     skips_spaces: bool = False  # as in `a, "b, c"`
     column_starts: tuple[int, ...] = ()  # of text that is aligned with spaces
 
@@ -86,10 +91,11 @@ def separator_hint(head: str) -> str | None:
 
 def find_dialect(head: str, separator: str | None, may_be_spaced: bool) -> Dialect:
     """`may_be_spaced`: whether the file's name leaves it open that single spaces part its cells."""
-    every_line = (found[0] for found in _LINE.finditer(head, 0, CHARACTERS_JUDGED))
+    every_line = (found[0] for found in _LINE.finditer(head))
     lines = list(islice((line for line in every_line if line[0] != "#"), LINES_JUDGED))
     if len(lines) < 2:
-        lines = _LINE.findall(head, 0, CHARACTERS_JUDGED)[-LINES_JUDGED:]
+        lines = _LINE.findall(head)[-LINES_JUDGED:]
+    lines = [_ESCAPE_IN_CELL.sub("  ", line) if '\\"' in line else line for line in lines]
     if separator is None:
         separator, width = _find_separator(lines)
     else:
@@ -97,8 +103,9 @@ def find_dialect(head: str, separator: str | None, may_be_spaced: bool) -> Diale
     if separator == ONE_COLUMN:
         return _spaced_dialect(lines, may_be_spaced) or Dialect(ONE_COLUMN)
     skips_spaces = separator == SPACES or _spaces_follow(separator, lines)
-    dialect = Dialect(separator, width, skips_spaces=skips_spaces)
-    return _with_quoting(dialect, head[:CHARACTERS_JUDGED]) if '"' in head else dialect
+    doubts_quotes = separator == "\t" and not ('"' in head and _QUOTED_ON_PURPOSE.search(head))
+    dialect = Dialect(separator, width, doubts_quotes=doubts_quotes, skips_spaces=skips_spaces)
+    return _with_quoting(dialect, head) if '"' in head else dialect
 
 
 def _loosely_split(lines: Sequence[str], separator: str) -> list[list[str]]:
@@ -127,6 +134,8 @@ def _find_separator(lines: Sequence[str]) -> tuple[str, int]:
             share *= COMMA_HANDICAP
         if width == 2 and separator != "\t":
             share *= TWO_CELLS_HANDICAP
+        if not any("".join(row[1:]).strip() for row in rows):
+            share *= TRAILING_HANDICAP
         fit = (share, split[0] == 0)
         if fit > best_fit:
             best, best_fit = (separator, width), fit
@@ -163,7 +172,7 @@ def _with_quoting(dialect: Dialect, head: str) -> Dialect:
     others = []
     if '\\"' in head:
         others.append(replace(dialect, quotes="backslashed"))
-    if dialect.separator == "\t":
+    if dialect.doubts_quotes:
         others.append(replace(dialect, quotes="plain text"))
     if not others:
         return dialect
@@ -177,7 +186,7 @@ def _count_broken_rows(dialect: Dialect, lines: Sequence[str]) -> int:
     while True:
         try:
             for row in dialect.reader(remaining):
-                is_swallowing = "\n" in "".join(row) and holds_rows(row, dialect)
+                is_swallowing = dialect.doubts_quotes and holds_rows(row, dialect)
                 broken += len(row) != dialect.width or is_swallowing
             return broken
         except csv.Error:

@@ -9,6 +9,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -87,7 +88,7 @@ def cut_records(text: TextFile, dialect: Dialect, line: int, remarks: Remarks) -
     open_record = b""
     for block in text.blocks(line):
         data = open_record + block
-        if open_record and b'"' not in block and dialect.separator != "\t":
+        if open_record and b'"' not in block and not dialect.doubts_quotes:
             if len(text.decode(data[data.rfind(b'"') + 1 :], line)) > MAX_CELL_CHARACTERS:
                 raise VarmatchError(f"{text.label}, line {line}: {_CELL_TOO_LONG}")
             open_record = data
@@ -177,7 +178,7 @@ class _RowParser:
         for row in reader:
             line_count = start + reader.line_num - self.parsed
             if line_count > 1 and holds_rows(row, self.dialect):
-                if self.dialect.separator == "\t":
+                if self.dialect.doubts_quotes:
                     raise csv.Error("quotes are plain text here")
                 self.remarks.note(
                     f"a quoted cell on line {self.first_line + self.parsed} swallows what look "
@@ -190,20 +191,18 @@ class _RowParser:
         self.parsed += line_count
 
     def _mended(self, line: str, problem: str) -> Row:
-        """A line with stray quotes, if one reading plainly fits the table."""
-        if "field limit" not in problem or self.dialect.separator == "\t":
-            if '\\"' in line:
-                try:
-                    [row] = replace(self.dialect, quotes="backslashed").reader([line])
-                except csv.Error:
-                    row = []
+        """A line with stray quotes, if one reading of it plainly fits the table."""
+        if '\\"' in line:
+            with suppress(csv.Error):
+                [row] = replace(self.dialect, quotes="backslashed").reader([line])
                 if len(row) == self.dialect.width:
                     return row
-            cells = line.rstrip("\r\n").split(self.dialect.separator)
-            is_closed = self.dialect.separator == "\t" or line.count('"') % 2 == 0
-            fits = is_closed and len(cells) in (1, self.dialect.width)
-            if (fits or line.startswith("#")) and max(map(len, cells)) <= MAX_CELL_CHARACTERS:
-                return list(map(_unquoted, cells))
+        cells = line.rstrip("\r\n").split(self.dialect.separator)
+        is_closed = self.dialect.separator == "\t" or line.count('"') % 2 == 0
+        fits = (is_closed and len(cells) in (1, self.dialect.width)) or line.startswith("#")
+        if fits and max(map(len, cells)) <= MAX_CELL_CHARACTERS:
+            return list(map(_unquoted, cells))
+
         if "field limit" in problem:
             cause = _CELL_TOO_LONG
         elif "end of data" in problem:
