@@ -13,13 +13,16 @@ from scipy.optimize import linear_sum_assignment
 import varmatch_cli as varmatch
 from benchmarks.suites import Suites, parser, print_table, read_truth
 from varmatch_cli.tables.reading import read
+from varmatch_cli.tables.table import SAMPLE_ROWS
 
 TOP = 20
 METHODS = ("embedding", "fused")
+UNSEEN_SHARE = 1e-6  # of a value that a column lacks, so that its logarithm is finite
 
 
 def sorted_frequencies(sample):
-    shares = np.full((len(sample.names), 5_000), 1e-6)
+    """Columns x SAMPLE_ROWS."""
+    shares = np.full((len(sample.names), SAMPLE_ROWS), UNSEEN_SHARE)
     for i, row in enumerate(shares):
         counts = sorted(Counter(sample.column(i)).values(), reverse=True)
         row[: len(counts)] = np.array(counts) / len(sample.rows)

@@ -42,8 +42,8 @@ from varmatch_cli.options import NumberInput
 
 ARCHIVE = "encoders.tar"
 SEED = 0
-DEV_BATCHES = 40
-DEV_CHECKS = 25  # in a run, whether its steps or its time end it
+DEV_BATCHES = 20
+DEV_CHECKS = 10  # in a run, whether its steps or its time end it
 CLOSING_SECONDS = 10  # for the last dev loss and the archive
 
 
@@ -70,9 +70,9 @@ class Variant:
 
 
 VARIANTS = [
-    Variant(Route.STRINGS),
-    Variant(Route.TEXT),
     *(Variant(Route.NUMBERS, *each) for each in product(get_args(NumberInput), (True, False))),
+    Variant(Route.TEXT),
+    Variant(Route.STRINGS),  # last, so that the slowest gets the time that the others leave
 ]
 
 

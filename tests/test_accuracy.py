@@ -74,4 +74,4 @@ def test_labels(labels):
     ]
     wrong = [(variable, label) for variable, label in given if not label.startswith(variable)]
     assert len(given) - len(wrong) >= 18
-    assert len(wrong) <= 2, wrong
+    assert len(wrong) <= 1, wrong

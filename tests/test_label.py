@@ -1,8 +1,13 @@
+import json
+import shutil
+from pathlib import Path
+
 import polars as pl
+import pytest
 
 import varmatch_cli as varmatch
 from tests.tables import EXAMPLES, JSON, lake, people, servers, unnamed, write
-from varmatch_cli.model.loading import load_model
+from varmatch_cli.model.loading import bundled_folder, load_model
 
 
 def test_columns_are_labelled_from_values_and_personal_ones_marked(cli):
@@ -30,6 +35,33 @@ def test_role_addresses_are_emails():
 def test_anonymous_numbers_get_no_label():
     noise = pl.DataFrame({"x": [(i * 7919 % 1000 - 500) / 377 for i in range(200)]})
     assert varmatch.label(noise).columns[0].label is None
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ("clay sand loam", None),
+        ("granite basalt shale", None),
+        ("cumulus cirrus stratus", None),
+        ("rook pawn bishop", None),
+        ("wheat barley maize", None),
+        ("clay grass hard", "playing surface"),
+        ("Monday Tuesday Friday", "weekday"),
+    ],
+)
+def test_words_outside_the_vocabulary_get_no_label(values, expected):
+    [column] = varmatch.label(pl.DataFrame({"x": values.split() * 10})).columns
+    assert column.label == expected
+    assert (column.probability > 0.65) == bool(expected)
+
+
+def test_personal_marks_are_the_models_own():
+    shutil.copytree(bundled_folder(), "m")
+    config = json.loads(Path("m/config.json").read_text(encoding="utf-8"))
+    config["vocabulary"]["personal"] = ["country"]
+    Path("m/config.json").write_text(json.dumps(config))
+    columns = varmatch.label(pl.DataFrame(people()), model="m").columns
+    assert [column.name for column in columns if column.personal] == ["country"]
 
 
 def test_the_model_knows_150_variables():

@@ -150,6 +150,19 @@ def test_a_folder_without_tables_is_refused(cli):
     assert cli("train", "none", "-o", "m").refused("holds no table") and not Path("m").exists()
 
 
+def test_names_teach_a_users_own_words():
+    own = {"zorblat": "salary", "quimbex": "country", "vrandel": "email"}
+
+    def cosines(model):
+        names = load_model(model).names
+        return names(list(own)).meanings @ names(list(own.values())).meanings.T
+
+    write("names.csv", {"name": list(own), "meaning": list(own.values())})
+    varmatch.train("corpus", "tuned", start_from="bundled", names="names.csv", steps=12)
+    assert cosines("tuned").argmax(axis=1).tolist() == [0, 1, 2]
+    assert (cosines("tuned").diagonal() > cosines(None).diagonal() + 0.2).all()
+
+
 def test_a_file_of_names_without_their_meanings_is_refused(cli):
     write("names.csv", {"name": ["qty"], "translation": ["quantity"]})
     assert cli("train", "corpus", "-o", "m", "--names", "names.csv").refused("names.csv", "meaning")
