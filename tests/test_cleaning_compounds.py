@@ -68,10 +68,17 @@ def test_align_names_them(cli, kind):
     assert " + " in cli("align", *files).out
 
 
-def test_a_name_that_cannot_be_split_surely_is_kept_whole():
+def test_a_name_that_cannot_be_split_surely_is_kept_whole_or_needs_a_look():
     parts = CASES["name"][1]
-    table = clean(KEYS | parts, KEYS | {"Full name": ["Ana Ruiz Gil", "Cy Orr"]}).table
-    assert "Ana Ruiz Gil" in table.get("Full name", []) or "Ruiz" not in table["last_name"]
+    cleaned = clean(KEYS | parts, KEYS | {"Full name": ["Ana Ruiz Gil", "Cy Orr"]})
+    is_whole = "Ana Ruiz Gil" in cleaned.table.get("Full name", [])
+    assert is_whole or "leave open where" in cleaned.doubts
+
+
+def test_a_timestamp_with_a_zone_is_not_split():
+    zoned = {"Date": ["2024-01-31T09:30:00+01:00", "2024-02-01T17:05:00+01:00"]}
+    table = clean(KEYS | CASES["timestamp"][1], KEYS | zoned).table
+    assert table["Date"] == CASES["timestamp"][0]["timestamp"] + zoned["Date"]
 
 
 def test_columns_about_other_things_are_not_joined():

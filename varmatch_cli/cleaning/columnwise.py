@@ -10,6 +10,7 @@ from varmatch_cli.cleaning.checks import ZONE, as_type, constraint_checks, misfi
 from varmatch_cli.cleaning.conversions import convert_or_stop
 from varmatch_cli.cleaning.distinct_cells import Memory
 from varmatch_cli.cleaning.joins import present, recipe_text
+from varmatch_cli.cleaning.moments import MIDNIGHT
 from varmatch_cli.cleaning.rules import Feed, Rule
 from varmatch_cli.cleaning.shortcuts import quick_number, split_timestamps
 from varmatch_cli.tables.as_text import column_as_text
@@ -162,7 +163,8 @@ def _put_back(i: int, frame: pl.DataFrame, outcomes: pl.DataFrame, feed: Feed) -
     else:
         value = _looked_up(i, frame, outcomes)
     if feed.recipe.part == "date":
-        value = value.str.head(len("2000-01-01"))
+        midnight = MIDNIGHT if feed.rule.read_as == "datetime" else ""
+        value = value.str.head(len("2000-01-01")) + midnight
     elif feed.recipe.part == "time":
         value = value.str.slice(len("2000-01-01T")).str.replace(ZONE, "")
     if failures.is_empty():

@@ -23,7 +23,8 @@ OUTCOME_SCHEMA = {
     "is_contrary": pl.Boolean,  # it could be read only against the recipe's spelling
 }
 REMEMBERED_CELLS = 100_000
-GAPS = MISSING - SPREADSHEET_ERRORS  # an error is no value, but a person should hear of it
+# A spreadsheet's error is no value either, but a person should hear of it.
+GAPS = MISSING - SPREADSHEET_ERRORS | {"n / a", "(n/a)", "---", "...", "k.a.", "n/d", "н/д"}
 
 _HAS_TIME = "has a time or a zone, which a date would lose"
 _EXPECTED: dict[ColumnType | None, str] = {

@@ -18,7 +18,6 @@ from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 # Each type is tried as the widest of its kind, and narrowed by what comes of that.
 _WIDEST: dict[ColumnType, ColumnType] = {"integer": "decimal", "date": "datetime"}
 _PART_TYPES: dict[str | None, ColumnType] = {
-    "date": "date",
     "time": "time",
     **dict.fromkeys(["first_name", "last_name", "street", "postcode"], "text"),
 }
@@ -141,7 +140,8 @@ class Draft(Generic[Column]):
             return self.column.model_copy(update={"type": "text", "recipes": self._recipes()})
         else:
             is_money = bool(self._rule_changes.get("currency")) or self.mixes_currencies
-            type_ = kinds.narrowest_type(self.kind, results, is_money=is_money)
+            uncut = [trial for strand, trial in own.items() if strand.recipe.part != "date"]
+            type_ = kinds.narrowest_type(self.kind, uncut, is_money=is_money)
             if kinds.has_few_failures(results):
                 changes = {"type": type_, **kinds.storage(type_, results)}
             else:

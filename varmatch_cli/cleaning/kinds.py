@@ -20,7 +20,7 @@ from varmatch_cli.cleaning.moments import MIDNIGHT
 from varmatch_cli.cleaning.relabelling import FEW_LABELS, are_labels
 from varmatch_cli.cleaning.rules import MAX_PLACES, ColumnType
 from varmatch_cli.cleaning.strands import Strand
-from varmatch_cli.cleaning.survey import Survey, total
+from varmatch_cli.cleaning.survey import NumberForm, Survey, total
 from varmatch_cli.lexicon.name_hints import mostly, names_a_code, names_a_date, names_an_id
 from varmatch_cli.lexicon.single_cells import is_time
 from varmatch_cli.lexicon.units import units_in_name
@@ -31,6 +31,7 @@ STRAY_SHARE = 0.05
 STRAY_CELLS = 3
 MAX_STRAY_SHARE = 1 / 3
 MANY_DAYS = 20  # so many numbers are not all days by chance
+YEARS = (1700, 2100)
 ID_DIGITS = 10  # whole numbers that all have this many, or as many more, count nothing
 LONG_DIGITS = 16
 INTEGER_DIGITS = 18  # what 64 bits always hold
@@ -39,6 +40,7 @@ SPARE_PLACES = 2
 FLOAT_PLACES = 10  # with more, numbers were floats to begin with
 
 _MALFORMED_NUMBER = re.compile(r"[0-9]+(?:[.,;] ?[0-9]+){2,}")
+_RANGE = re.compile(r"[0-9]+ ?[-–] ?[0-9]")
 _SURE_TIME = re.compile(r"(?i)[0-9]{2}:[0-9]{2}:[0-9]{2}.*|.*[ap]\.?m\.?")
 
 
@@ -123,7 +125,15 @@ def _are_codes(surveys: Sequence[Survey], names: Sequence[str]) -> bool:
         or codes > (0 if are_bare else STRAY_SHARE * cells)
         or lists > STRAY_SHARE * len(values)
         or _have_letters(surveys, names)
+        or (are_bare and _have_false_signs(forms, values))
     )
+
+
+def _have_false_signs(forms: Sequence[NumberForm], values: Sequence[str]) -> bool:
+    """`1994-` and `80-` are open ranges, and `(2005)` is a remark."""
+    odd = [form for form in forms if form.has_odd_sign]
+    are_years = all(YEARS[0] <= abs(form.median) <= YEARS[1] for form in odd)
+    return bool(odd) and (odd == forms or are_years or any(map(_RANGE.match, values)))
 
 
 def _have_letters(surveys: Sequence[Survey], names: Sequence[str]) -> bool:

@@ -48,7 +48,9 @@ def read_moments(cells: pl.DataFrame) -> pl.DataFrame:
     has_word = pl.col("month_at").is_not_null()
     is_even = (mark == next_mark) & (mark.is_in(SEPARATORS) | (pl.col("a_digits") == 4))
     stated = pl.when(is_asian).then(pl.lit("ymd")).otherwise(dates.stated_order())
-    return parts.filter(has_word | is_asian | is_even).with_columns(
+    # `Apr 15 - 18` is four days, and not one in 2018.
+    is_range = (pl.col("c_digits") < 4) & (next_mark != mark) & next_mark.is_in(["-", "/"])
+    return parts.filter((has_word & ~is_range) | is_asian | is_even).with_columns(
         *(_is_day(order).alias(f"is_{order}") for order in ("dmy", "mdy", "ymd")),
         separator=mark,
         stated=stated,

@@ -24,11 +24,12 @@ class Relabelling:
 
 
 def may_be_label(cell: str, others: Collection[str]) -> bool:
-    """Whether a cell is a label, though it may be spelled like a gap: `none`, `-`, or Namibia."""
+    """Whether a cell is a label, though it may be spelled like a gap: `none`, or `-` beside `+`."""
     if cell == "NA":
         return all(len(other) == 2 and other.isupper() for other in others)
-    lower = cell.lower()
-    return lower not in MISSING or lower in LEVEL_WORDS or cell in MISSING_SIGNS | _GAP_LIKE_WORDS
+    if cell in MISSING_SIGNS:
+        return any(not any(map(str.isalnum, other)) for other in others if other != cell)
+    return cell.lower() not in MISSING or cell.lower() in LEVEL_WORDS or cell in _GAP_LIKE_WORDS
 
 
 def may_be_recoded(files: Sequence[Counter[str]], names: Sequence[str]) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Generic, cast
 
 import polars as pl
@@ -64,10 +63,26 @@ class _Shape(Generic[Column]):
         cells = {
             output: self._tables[layout][name]
             for output in self._recipes
-            for layout, name in islice(self._inputs(output), 1)
+            for layout, name in self._telling_input(output)
             if output not in known
         }
         return named + compounds.find_families(cells)
+
+    def _telling_input(self, output: str) -> list[tuple[str, str]]:
+        """The first; but timestamps beside bare dates stay whole, as do those that have a zone."""
+        inputs = list(self._inputs(output))
+
+        def moments(layout: str) -> list[Family]:
+            return [family for family in self._own[layout] if family.kind == "timestamp"]
+
+        stamps = [(key, name) for key, name in inputs if any(f.whole == name for f in moments(key))]
+        if not stamps:
+            return inputs[:1]
+        layout, name = inputs[0]
+        apart = [family for family in moments(layout) if name in family.parts.values()]
+        if apart and all(splits_surely(apart[0], self._tables[key][name]) for key, name in stamps):
+            return inputs[:1]
+        return stamps[:1]
 
     def _wholes(self, family: Family) -> list[str] | None:
         """The cells that layouts give to the family's whole; none if they give it other things."""

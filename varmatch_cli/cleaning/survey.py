@@ -27,6 +27,7 @@ class NumberForm:
     currency: str | None
     unit: str | None
     is_faint: bool  # its affix is a letter or so, as an id's might be
+    has_odd_sign: bool  # brackets, or a minus behind it
     width: int  # of its digits before any mark
     count: int
     low: float
@@ -147,6 +148,7 @@ def _number_forms(parts: pl.DataFrame) -> pl.DataFrame:
         is_code=is_code(),
         is_whole=digits.str.contains(f"^[0-9{numbers.GROUP_MARKS}]+$"),
         is_faint=is_faint,
+        has_odd_sign=pl.col("after").str.contains("[-)]"),
         width=digits.str.find("[^0-9]|$"),
         maintain_order=True,
     ).agg(pl.col("count").sum(), low=size.min(), median=size.median(), high=size.max())
