@@ -21,7 +21,7 @@ LINE_BREAK_SHARE = 0.001
 def frame(rows: int, columns: int, seed: int) -> pl.DataFrame:
     """Integers, decimals, categories, phrases, dates and codes, each column with its own range.
 
-    Words have accents. Phrases have commas, quotes and now and then a line break, so they are quoted.
+    Words have accents. Phrases have commas, quotes and a few line breaks, so they are quoted.
     """
     rng = np.random.default_rng(seed)
 

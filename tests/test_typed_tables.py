@@ -17,7 +17,8 @@ from python_calamine import CalamineWorkbook
 
 import varmatch_cli as varmatch
 from tests.files import cells_of, contents, saved, workbook
-from varmatch_cli.tables.reading import read
+from varmatch_cli.tables import excel
+from varmatch_cli.tables.reading import read, read_each
 
 DAY = datetime.date(2024, 1, 31)
 TYPED = pl.DataFrame(
@@ -125,6 +126,17 @@ def test_merged_cells_name_groups_and_fill_their_rows():
     ]
 
 
+def test_a_workbook_is_opened_once_for_all_its_sheets(monkeypatch):
+    opened = []
+    load = excel._load_workbook
+    monkeypatch.setattr(excel, "_load_workbook", lambda stored: opened.append(1) or load(stored))
+    workbook("t.xlsx", **{f"s{number}": [["id"], [number]] for number in range(9)})
+    options = [varmatch.ReadOptions(sheet=f"s{number}") for number in range(9)]
+    tables = read_each(["t.xlsx"] * 9, options, list("abcdefghi"))
+    assert [cells_of(table)[1] for table in tables] == [[str(number)] for number in range(9)]
+    assert opened == [1]
+
+
 def test_a_cover_sheet_is_passed_over():
     assert read(workbook("t.xlsx", cover=[["Read me first"]], data=[["id"], [1]])).sheet == "data"
 
@@ -193,3 +205,15 @@ def test_arff_with_tabs_comments_weights_and_sparse_rows():
         [None, "50%, or\tso", "large"],
         ["0", "x", "very small"],
     ]
+
+
+def test_an_open_document_sheet_is_read():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ("city", "Köln")
+    )
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    assert cells_of(read("t.ods")) == [["city"], ["Köln"]]

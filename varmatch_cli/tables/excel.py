@@ -16,7 +16,6 @@ from python_calamine import (
     CalamineError,
     CalamineWorkbook,
     CellError,
-    MergedCellsNotLoaded,
     MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -39,6 +38,7 @@ from varmatch_cli.tables.table import Chunk, Remarks, Table
 
 MAX_SHEET_CELLS = 50_000_000
 HEAD_ROWS = 200  # turned into text, to find the header in
+WORKBOOKS_KEPT = 4  # still packed; opening one takes as long as it has sheets
 SHEETS_KEPT = 2  # loading is slow, so a pair of sheets loads once; more would hold memory
 COVER_ROWS = 10
 SHOWN_DIGITS = 15  # a spreadsheet shows no more
@@ -70,11 +70,11 @@ class _Grid:
 
 
 class Workbooks:
-    """Reads the workbooks of one run, and remembers only the latest."""
+    """Reads the workbooks of one run, and remembers only the latest few."""
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
-        self._workbook = lru_cache(1)(_load_workbook)
+        self._workbook = lru_cache(WORKBOOKS_KEPT)(_load_workbook)
         self._grid = lru_cache(SHEETS_KEPT)(self._load_grid)
 
     def sheet_names(self, stored: Stored) -> list[str]:
@@ -143,7 +143,7 @@ class Workbooks:
             raise _too_large(stored.label)
         top, left = sheet.start or (0, 0)
         merges = []
-        with suppress(MergedCellsNotLoaded):
+        with suppress(MergedCellsNotSupported):
             for (row, column), (last_row, last_column) in sheet.merged_cell_ranges or ():
                 rows = range(row - top, min(last_row + 1 - top, sheet.height))
                 if rows and row >= top and 0 <= column - left < sheet.width:

@@ -32,10 +32,12 @@ _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
 
 @dataclass(frozen=True)
 class Stored:
-    label: str
+    """Equal for one file, whatever its label."""
+
+    label: str = field(compare=False)
     size: int
     open: Callable[[], IO[bytes]] = field(compare=False)
-    path: Path | None = None
+    place: Path | IO[bytes]
 
     @classmethod
     def at(cls, path: Path, label: str) -> "Stored":
@@ -54,7 +56,11 @@ class Stored:
         # One system call at a time, or a signal would wait for as long as the pipe is quiet.
         while part := cast(io.BufferedIOBase, pipe).read1(PART_BYTES):
             copy.write(part)
-        return cls(label, copy.tell(), reopen)
+        return cls(label, copy.tell(), reopen, copy)
+
+    @property
+    def path(self) -> Path | None:
+        return self.place if isinstance(self.place, Path) else None
 
     def check_expansion(self, unpacked_size: int) -> None:
         if unpacked_size > max(EXPANSION_ALLOWANCE, MAX_EXPANSION * self.size):
