@@ -12,7 +12,7 @@ from benchmarks.suites import Suites, parser, print_table
 from varmatch_cli.index.neighbours import nearness
 from varmatch_cli.index.queries import Query
 from varmatch_cli.index.store import Store
-from varmatch_cli.matching.comparison import Matcher
+from varmatch_cli.matching.comparison import Comparison, Matcher
 from varmatch_cli.profiling.opening import open_inputs
 
 TOP = 10
@@ -35,6 +35,19 @@ class Exhaustive(Query):
         topics = np.concatenate([segment.topics() for segment in snapshot.with_tables])
         ceiling = self._judge.promise(columns, topics) + self._judge.weights[-1]
         return snapshot.current[ceiling[snapshot.current] >= self.least_score - SAME_SCORE]
+
+    def _compare(self, numbers):
+        hopeful = [number for number in numbers if self._could_be_listed(number)]
+        return super()._compare(np.array(hopeful, np.int64))
+
+    def _could_be_listed(self, number):
+        """A closer ceiling: the verdict on its real names, were all its columns surely matched."""
+        [table] = self._snapshot.tables(np.array([number]))
+        left, right = self._own.profile, self._matcher.visible(table.profile())
+        sure = np.eye(len(left.names), len(right.names))
+        matched = [(i, i) for i in range(min(sure.shape))]
+        verdict = self._judge.verdict(Comparison(left, right, sure, matched))
+        return verdict is not None and verdict.score >= self.least_score - SAME_SCORE
 
 
 def kept_of_best(snapshot, own, matcher):

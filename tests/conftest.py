@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.release_0_1 import unpack
-from tests.tables import EXAMPLES, ROOT
+from tests.tables import EXAMPLES
 from varmatch_cli.cli.main import run
 
 settings.register_profile(
@@ -24,8 +24,11 @@ settings.load_profile("seeded")
 # inherit this. OMP_NUM_THREADS is left alone, since an index build counts its workers by it.
 os.environ["OMP_WAIT_POLICY"] = "passive"
 os.environ.update(MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
-# Compiling pynndescent takes minutes with the optimiser on. That slow code is cached apart.
-os.environ.update(NUMBA_OPT="0", NUMBA_CACHE_DIR=str(ROOT / ".pytest_cache" / "numba"))
+
+
+def pytest_collection_modifyitems(items):
+    """numba compiles pynndescent for minutes after an install, so that test gets a head start."""
+    items.sort(key=lambda item: "approximate_neighbours" not in item.name)
 
 
 @dataclass
