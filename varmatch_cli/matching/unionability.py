@@ -9,17 +9,28 @@ from varmatch_cli.matching.columns import read_header
 from varmatch_cli.matching.comparison import Comparison, Matcher
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.topics import compare_topics, has_names
+from varmatch_cli.results import CONFIDENT
 from varmatch_cli.support.arrays import Array
 
 MAX_C = 12  # larger alignments are compared with this size's reference, by geometric mean
-LEVELS = 101
-# Of the columns, the three cosines of compare_topics, and how alike the names are one by one.
-WEIGHTS_WITH_NAMES = (0.15, 0.2, 0.2, 0.3, 0.15)
-WEIGHTS_WITHOUT_NAMES = (0.45, 0.35, 0.0, 0.2, 0.0)
+LEVELS = 101  # percentiles
 # A table is listed for its columns alone, or for fewer of them and the same topic.
 MIN_COLUMNS = {"fused": 0.4, "embedding": 0.1}
 MIN_SCORE = 0.27
-MIN_LONE_PAIR = 0.01
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The parts of a score. They were chosen on the public union suites."""
+
+    columns: float
+    topic: tuple[float, float, float] = (0, 0, 0)  # of the three cosines of compare_topics
+    names: float = 0  # how alike they are, one by one
+
+
+WITH_NAMES = Weights(columns=0.15, topic=(0.2, 0.2, 0.3), names=0.15)
+WITHOUT_NAMES = Weights(columns=0.45, topic=(0.35, 0, 0.2))
+COLUMNS_ALONE = Weights(columns=1)
 
 
 @dataclass(frozen=True)
@@ -32,13 +43,12 @@ class Judge:
     """Scores tables for appending to one query."""
 
     def __init__(self, query: Profile, matcher: Matcher) -> None:
-        self.matcher, self.query = matcher, matcher.visible(query)
+        self.matcher = matcher
+        self.query = matcher.visible(query)
         self.meanings = self._meanings(self.query)
-        self.weights = np.array(
-            WEIGHTS_WITH_NAMES if has_names(self.query.topic) else WEIGHTS_WITHOUT_NAMES, np.float32
-        )
+        self.weights = WITH_NAMES if has_names(self.query.topic) else WITHOUT_NAMES
         if matcher.method == "embedding":
-            self.weights = np.array([1, 0, 0, 0, 0], np.float32)
+            self.weights = COLUMNS_ALONE
 
     def verdict(self, comparison: Comparison) -> Unionability | None:
         """Nothing if the table cannot be appended."""
@@ -54,36 +64,37 @@ class Judge:
         strength = sum(comparison.probabilities[pair] for pair in pairs)
         # Percentiles saturate. The matched share of both tables does not, nor grows with width.
         columns = percentile * strength / np.sqrt(comparison.probabilities.size)
-        near = np.maximum(self.meanings @ self._meanings(comparison.right).T, 0) ** 2
-        names = (near.max(axis=0).mean() + near.max(axis=1).mean()) / 2
-        [score] = self.promise(columns, comparison.right.topic[None]) + self.weights[-1] * names
-        if columns < MIN_COLUMNS[self.matcher.method] and score < MIN_SCORE:
+        [score] = self.promise(columns, comparison.right.topic[None])
+        if self.weights.names:
+            score += self.weights.names * self._name_likeness(comparison.right)
+        # A topic lends weight to matches, but cannot make a table of one that is unsure.
+        is_grounded = len(pairs) > 1 or strength >= CONFIDENT
+        if columns < MIN_COLUMNS[self.matcher.method] and not (is_grounded and score >= MIN_SCORE):
             return None
         return Unionability(round(float(score), 6), sorted(pairs[:c]))
 
     def promise(self, columns: Array, topics: Array) -> Array:
         """The part of the score that can be estimated without opening a table's profile."""
-        return (
-            self.weights[0] * columns
-            + compare_topics(self.query.topic, topics).clip(0, 1) @ self.weights[1:-1]
-        )
+        cosines = compare_topics(self.query.topic, topics).clip(0, 1)
+        return self.weights.columns * columns + cosines @ np.array(self.weights.topic, np.float32)
+
+    def _name_likeness(self, other: Profile) -> float:
+        near = np.maximum(self.meanings @ self._meanings(other).T, 0) ** 2
+        return float(near.max(axis=0).mean() + near.max(axis=1).mean()) / 2
 
     def _meanings(self, profile: Profile) -> Array:
         model = self.matcher.model
-        return model.words.embed(read_header(profile.names, model.config.vocabulary))
+        return model.names(read_header(profile.names, model.config.vocabulary)).meanings
 
 
 def reference_distributions(chance: Iterable[Comparison]) -> Array:
-    """For each c, the percentiles of the best c-alignments between tables drawn at random."""
+    """MAX_C x LEVELS: the percentiles of the best c-alignments between tables drawn at random."""
     means = np.array([[*_by_strength(each)[1], *[0] * MAX_C][:MAX_C] for each in chance])
     return np.quantile(means, np.linspace(0, 1, LEVELS), axis=0).T.astype(np.float32, order="C")
 
 
 def _by_strength(comparison: Comparison) -> tuple[list[tuple[int, int]], Array]:
-    """The matches, best first, and for each c the geometric mean of the first c.
-
-    Tables on one topic may have no sure match. Their best pair then stands for the alignment.
-    """
+    """The matches, best first, and for each c the geometric mean of the first c."""
     probabilities = comparison.probabilities
 
     def rank(pair: tuple[int, int]) -> tuple[float, str, str]:
@@ -91,7 +102,5 @@ def _by_strength(comparison: Comparison) -> tuple[list[tuple[int, int]], Array]:
         return -found.probability, found.left, found.right
 
     pairs = sorted(comparison.matched, key=rank)
-    if not pairs and (best := probabilities.max()) >= MIN_LONE_PAIR:
-        pairs = [min(((i, j) for i, j in np.argwhere(probabilities == best).tolist()), key=rank)]
     logs = np.log([probabilities[pair] for pair in pairs])
     return pairs, np.exp(np.cumsum(logs) / np.arange(1, len(pairs) + 1))
