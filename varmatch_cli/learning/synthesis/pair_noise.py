@@ -10,7 +10,7 @@ from varmatch_cli.learning.corpus.tables import Column, CorpusTable
 from varmatch_cli.learning.synthesis.drift import drifted, recoded
 from varmatch_cli.learning.synthesis.generated import KIN
 from varmatch_cli.learning.synthesis.pair_truth import UNKNOWN, equal
-from varmatch_cli.learning.synthesis.renaming import GENERIC_NAMES, Renamer, rephrased
+from varmatch_cli.learning.synthesis.renaming import GENERIC_NAMES, ROLES, Renamer, rephrased
 from varmatch_cli.learning.synthesis.respelling import respell
 from varmatch_cli.learning.synthesis.sources import take_rows, with_rows
 from varmatch_cli.lexicon.vocabulary import informative_name, normal_name
@@ -121,9 +121,18 @@ def with_few_rows(pair: TablePair, rows: int) -> TablePair:
     return replace(pair, right=take_rows(pair.right, range(min(rows, len(pair.right[0].cells)))))
 
 
+def with_one_role(pair: TablePair) -> TablePair:
+    """A due date and a ship date match by their values, but with names only if those agree."""
+    right = list(pair.right)
+    for i, j in np.argwhere(pair.truth == 1):
+        if pair.left[i].variable in ROLES and right[j].variable in ROLES:
+            right[j] = replace(right[j], name=pair.left[i].name)
+    return replace(pair, right=right)
+
+
 def with_rivals(pair: TablePair, renamer: Renamer, rng: Random) -> TablePair:
     """Some matches become two variables whose values look alike, and that only names tell apart."""
-    share, right, truth = rng.choice([0.1, 0.2, 0.4, 0.7]), list(pair.right), pair.truth.copy()
+    share, right, truth = rng.choice([0.15, 0.3, 0.5, 0.9]), list(pair.right), pair.truth.copy()
     for j in np.flatnonzero((truth == 1).any(axis=0)):
         if rng.random() < share and (name := renamer.rival(right[j], rng)):
             right[j] = replace(right[j], name=name, variable="")

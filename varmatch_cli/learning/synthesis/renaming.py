@@ -4,6 +4,7 @@ import string
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from random import Random
 
 import numpy as np
@@ -13,6 +14,7 @@ from varmatch_cli.learning.synthesis.abbreviating import LEGIBLE, Shortening, in
 from varmatch_cli.learning.synthesis.thesaurus import FILLERS, Thesaurus
 from varmatch_cli.lexicon.vocabulary import informative_name, normal_name, variables
 from varmatch_cli.model.model import Model
+from varmatch_cli.support.arrays import Array
 
 GENERIC_NAMES = ("id", "value", "name", "type", "code", "data", "number", "status", "key", "label")
 _VAGUE_BY_KIND = {
@@ -20,12 +22,17 @@ _VAGUE_BY_KIND = {
     "d": ("date", "date", "time", "period"),
     "n": ("value", "total", "number", "count", "amount"),
 }
+# The list of variables gives these many names that are no synonyms, such as `due date` and
+# `ship date`, or `player` and `coach`.
+ROLES = frozenset(["date", "timestamp", "time of day", "person name", "amount", "price"])
 MIN_CLARITY = 0.99
 NEIGHBOURHOOD = 1_500  # names looked through for one that is loosely like another
 LOOSE_NEIGHBOURS = 12
 COMMON_WORDS = 3_000
 NEAR_WORDS = 10
-SAME_MEANING = 0.6  # a cosine from which a made-up rival might in truth be a match
+# Cosines by the name encoder. Under the first, a name is another variable's; dates share a word.
+UNLIKE = {"n": 0.3, "d": 0.55}
+AKIN = 0.15
 
 
 @dataclass(frozen=True)
@@ -99,29 +106,43 @@ class Renamer:
     def rival(self, column: Column, rng: Random) -> str:
         """A clear name for another variable that could hold such values, or nothing."""
         name = informative_name(column.name)
+        if name in _VAGUE_BY_KIND[column.kind] or self.encode([name]).clarity[0] < MIN_CLARITY:
+            return ""
         words = name.split()
-        if words and (column.kind == "t" or rng.random() < 0.4):
-            other = rng.choice(self._clear_name(rng).split())
-            if len(words) == 1:
-                return ""
-            place = rng.choice([0, 0, len(words) - 1]) if column.kind != "t" else 0
-            rival = " ".join([*words[:place], other, *words[place + 1 :]])
-            compared = [words[place], other]
-        else:
-            rival = rng.choice(self._clear[column.kind][0])
-            compared = [name, rival]
-        encoded = self.encode([*compared, name])
-        first, second, _ = encoded.meanings
-        is_clear = encoded.clarity[-1] > MIN_CLARITY and name not in _VAGUE_BY_KIND[column.kind]
-        return rival if is_clear and first @ second < SAME_MEANING else ""
+        opposed = [i for i, word in enumerate(words) if self.thesaurus.rivals_of(word)]
+        if opposed and len(words) > 1 and rng.random() < 0.5:
+            place = rng.choice(opposed)
+            words[place] = rng.choice(self.thesaurus.rivals_of(words[place]))
+            return " ".join(words)
+        if column.kind == "t":  # which says by itself what it is, unless a qualifier denies it
+            return ""
+        names = self._near_names(name, column.kind, rng)
+        if rng.random() < 0.5:
+            names = rng.choices(self._clear[column.kind][0], k=LOOSE_NEIGHBOURS)
+        others = [each for each in names if each not in _VAGUE_BY_KIND[column.kind]]
+        likeness = self._likeness(name, others)
+        return rng.choice([*compress(others, likeness < UNLIKE[column.kind])] or [""])
+
+    def _likeness(self, name: str, others: Sequence[str]) -> Array:
+        """By the name encoder, which has learned to part the names that share a header."""
+        meanings = self.encode([name, *others]).meanings
+        return meanings[1:] @ meanings[0]
+
+    def _near_names(self, name: str, kind: str, rng: Random) -> list[str]:
+        """By the word table, which holds related things close whether they are the same or not."""
+        names, meanings = self._clear[kind]
+        start = rng.randrange(max(1, len(names) - NEIGHBOURHOOD))
+        likeness = meanings[start : start + NEIGHBOURHOOD] @ self.embed([name])[0]
+        return [names[start + i] for i in np.argsort(-likeness)[:LOOSE_NEIGHBOURS]]
 
     def _clear_name(self, rng: Random) -> str:
         return rng.choice(self._clear[rng.choice("tn")][0])
 
     def _reworded(self, column: Column, name: str, topic: str, habits: Habits, rng: Random) -> str:
         if rng.random() < habits.synonyms:
-            # The list's names for dates include `start date` and `end date`, which are no synonyms.
-            is_listed = column.variable in variables() and (column.kind != "d" or " " not in name)
+            is_listed = column.variable in variables() and (
+                column.variable not in ROLES or name in _VAGUE_BY_KIND["d"]
+            )
             if is_listed and rng.random() < 0.5:
                 name = normal_name(rng.choice(variables()[column.variable].names))
             else:
@@ -131,7 +152,7 @@ class Renamer:
         if rng.random() < habits.rephrased:
             name = rephrased(name, topic, rng)
         # Text says by itself what it is, so its names take more liberties.
-        if rng.random() < habits.loose * (1.5 if column.kind == "t" else 0.6):
+        if rng.random() < habits.loose * (1.5 if column.kind == "t" else 0.4):
             name = self._loosely_like(name, column.kind, rng)
         return name
 
@@ -144,8 +165,9 @@ class Renamer:
         word = words[place]
         if word.isalpha() and not self.thesaurus.is_qualifier(word):
             nearest = np.argsort(-self._word_vectors @ self.embed([word])[0])[:NEAR_WORDS]
-            near = (self._words[i] for i in nearest)
-            fitting = [other for other in near if not self.thesaurus.are_rivals(word, other)]
+            near = [self._words[i] for i in nearest]
+            akin = compress(near, self._likeness(word, near) > AKIN)
+            fitting = [other for other in akin if other not in self.thesaurus.rivals_of(word)]
             words[place] = rng.choice(fitting or [word])
         return " ".join(words)
 
@@ -153,14 +175,12 @@ class Renamer:
         way = rng.random()
         if way < 0.3:
             return rng.choice(_VAGUE_BY_KIND[kind])
-        names, meanings = self._clear[kind]
         if way < 0.45 and kind == "t":
-            return rng.choice(names)
-        start = rng.randrange(max(1, len(names) - NEIGHBOURHOOD))
-        likeness = meanings[start : start + NEIGHBOURHOOD] @ self.embed([name])[0]
-        nearest = [names[start + i] for i in np.argsort(-likeness)[:LOOSE_NEIGHBOURS]]
+            return rng.choice(self._clear[kind][0])
+        nearest = self._near_names(name, kind, rng)
+        akin = compress(nearest, self._likeness(name, nearest) > AKIN)
         # A name that shares a word and changes another is a sibling's.
-        apart = [other for other in nearest if not set(other.split()) & set(name.split())]
+        apart = [other for other in akin if not set(other.split()) & set(name.split())]
         return rng.choice(apart or [name])
 
     def _respelled(self, name: str, habits: Habits, rng: Random) -> str:

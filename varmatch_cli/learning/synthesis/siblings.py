@@ -12,6 +12,7 @@ from varmatch_cli.learning.synthesis.thesaurus import Contrast, favourite
 from varmatch_cli.lexicon.vocabulary import normal_name
 
 MAX_SIBLINGS = 4
+SHARE_WITH_LEFTOVERS = 0.3  # each side has a sibling that the other lacks, and they are no match
 
 
 def with_siblings(pair: TablePair, contrast: Contrast, rng: Random) -> TablePair:
@@ -27,9 +28,13 @@ def with_siblings(pair: TablePair, contrast: Contrast, rng: Random) -> TablePair
     steps = [10 ** rng.uniform(-1.7, 0) if contrast.is_ordered else 0 for _ in chosen]
     bare_role = rng.choice([*roles, *[None] * 25])  # `price` beside `net price`
 
+    held_by = [roles if rng.random() < 0.7 else rng.sample(roles, count - 1) for _ in "ab"]
+    if rng.random() < SHARE_WITH_LEFTOVERS:
+        held_by = [roles[:-1], roles[1:]][:: rng.choice([1, -1])]
+
     sides, origins = [], []
     for side, columns in enumerate((pair.left, pair.right)):
-        held = roles if rng.random() < 0.6 else sorted(rng.sample(roles, count - 1))
+        held = held_by[side]
         made: list[tuple[int, int | None, Column]] = [
             (i, None, column) for i, column in enumerate(columns)
         ]

@@ -19,6 +19,7 @@ from varmatch_cli.learning.synthesis.pair_noise import (
     with_false_friends,
     with_faults,
     with_few_rows,
+    with_one_role,
     with_rivals,
     with_strangers,
     with_twins,
@@ -45,7 +46,7 @@ from varmatch_cli.model.model import Model
 MAX_WIDTH = 60
 
 SHARE_NAMED = 0.6
-SHARE_WITH_RIVALS = 0.3
+SHARE_WITH_RIVALS = 0.5
 SHARE_NAMED_ON_ONE_SIDE = 0.2  # of the others
 
 Kind = Callable[[Random], TablePair]
@@ -79,7 +80,7 @@ class TablePairs:
     def _named(self, rng: Random) -> TablePair:
         """As in real exports: a meaningful name is rarely false, while values drift freely."""
         shares: dict[Kind, int] = {
-            self._parts: 24,
+            self._parts: 28,
             self._survey: 3,
             self._family: 8,
             self._namesakes: 14,
@@ -87,11 +88,12 @@ class TablePairs:
             self._assembled: 20,
             self._described: 20,
             self._glossary: 14,
-            self._unrelated: 16,
+            self._unrelated: 18,
         }
         [kind] = rng.choices(list(shares), list(shares.values()))
         pair = kind(rng)
         if kind not in (self._unrelated, self._glossary):
+            pair = with_one_role(pair)
             if rng.random() < SHARE_WITH_RIVALS:
                 pair = with_rivals(pair, self.renamer, rng)
             pair = self._crowded(pair, rng.choice([0, 0, 1, 1, 2]), rng)

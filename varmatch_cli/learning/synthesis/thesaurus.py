@@ -97,13 +97,22 @@ class Thesaurus:
             for pair, count in _contrasts_in(self.headers).items()
             if count >= MIN_CONTRAST_HEADERS and pair[1] not in self._seeded.get(pair[0], ())
         ]
-        self._rivals = set(self.found_contrasts)
+        self._rivals: dict[str, list[str]] = defaultdict(list)
+        seeded = (
+            (first[0], second[0])
+            for each in SEEDED_CONTRASTS
+            for first, second in combinations(each.sides, 2)
+        )
+        for word, other in [*self.found_contrasts, *seeded]:
+            self._rivals[word].append(other)
+            self._rivals[other].append(word)
 
     def is_qualifier(self, word: str) -> bool:
         return word in _QUALIFIERS
 
-    def are_rivals(self, word: str, other: str) -> bool:
-        return (min(word, other), max(word, other)) in self._rivals
+    def rivals_of(self, word: str) -> list[str]:
+        """The words that would name another column in this one's place."""
+        return self._rivals.get(word, [])
 
     def seeded_pairs(self) -> Iterator[NamePair]:
         for word, others in self._seeded.items():

@@ -31,6 +31,11 @@ SHARE_NARROWED = 0.15  # few corpus tables have as few columns as users' smalles
 EMBEDDING_NOISE = 0.25
 _NEARER = {"distance": -0.7, "embedding": 0.7, "implied_names": 1.0}
 
+# Related tables are made with more decoys than real ones have, so their negatives weigh less.
+NAMED_DECOY_WEIGHT = 1.0
+TEMPLATE_DECOY_WEIGHT = 0.6
+UNNAMED_DECOY_WEIGHT = 0.3
+
 Example = dict[str, Array]  # the scorer's inputs for one pair of tables, and its `truth`
 
 
@@ -57,6 +62,7 @@ class ScorerTask:
     def __init__(self, examples: Sequence[Example], scorer: nn.Module, config: Config) -> None:
         self.scorer = scorer
         self.examples = sorted(examples, key=_shape_class)
+        self.both_named = config.evidence.index("both_named")
         self.noisy = [config.evidence.index(name) for name in _NEARER]
         # Wide tables come in smaller batches, so they must come more often.
         self.batch_sizes = [
@@ -76,13 +82,12 @@ class ScorerTask:
         device = next(self.scorer.parameters()).device
         batch = self._varied(chosen, rng)
         feed = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
-        truth, real = feed.pop("truth"), feed["real"]
+        truth, weights, real = feed.pop("truth"), feed.pop("weights"), feed["real"]
         logits = self.scorer(**feed)
         target = (truth == 1).float().expand_as(logits)
         losses = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
-        counted = real.masked_fill(truth == UNKNOWN, 0)
         columns = real.amax(1).sum(1) + real.amax(2).sum(1)
-        by_round = ((losses * counted).sum((2, 3)) / columns).mean(1)
+        by_round = ((losses * real * weights).sum((2, 3)) / columns).mean(1)
         return by_round[-1] + EARLY_ROUNDS_WEIGHT * by_round[:-1].sum()
 
     def _varied(self, examples: Sequence[Example], rng: Random) -> Example:
@@ -99,7 +104,19 @@ class ScorerTask:
                 for side, width in zip((real, real.T), example["truth"].shape, strict=True):
                     kept = round(width ** rng.random())
                     side[rng.sample(range(width), width - kept)] = 0
-        return batch
+        return batch | {"weights": _padded([self._weights(example) for example in examples])}
+
+    def _weights(self, example: Example) -> Array:
+        """Left x right: how much each pair counts in the loss."""
+        truth, pairs = example["truth"], example["pairs"]
+        if not (truth == 1).any():
+            negative = 1.0
+        elif not pairs[..., self.both_named].any():
+            negative = UNNAMED_DECOY_WEIGHT
+        else:
+            has_values = pairs[..., self.noisy[0]].any()
+            negative = NAMED_DECOY_WEIGHT if has_values else TEMPLATE_DECOY_WEIGHT
+        return np.select([truth == UNKNOWN, truth == 1], [0.0, 1.0], negative)
 
 
 def _shape_class(example: Example) -> tuple[int, int]:
