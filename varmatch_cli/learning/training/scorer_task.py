@@ -34,7 +34,7 @@ _NEARER = {"distance": -0.7, "embedding": 0.7, "implied_names": 1.0}
 # Related tables are made with more decoys than real ones have, so their negatives weigh less.
 NAMED_DECOY_WEIGHT = 1.0
 TEMPLATE_DECOY_WEIGHT = 0.6
-UNNAMED_DECOY_WEIGHT = 0.3
+UNNAMED_DECOY_WEIGHT = 0.45
 
 Example = dict[str, Array]  # the scorer's inputs for one pair of tables, and its `truth`
 
