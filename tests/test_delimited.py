@@ -73,6 +73,11 @@ def test_what_surrounds_a_table_is_no_part_of_it(written):
     assert contents(written) == CLEAN
 
 
+def test_single_spaces_separate_only_what_is_plainly_a_table():
+    assert contents((HEADER + BODY).replace(",", " "), "t.txt") == CLEAN
+    assert contents("Room 12\nRoom 14\nHall 2\n", "t.txt", header=False)[1] == ["Room 12"]
+
+
 def test_lines_left_out_are_counted_and_kept(caplog):
     caplog.set_level(logging.INFO, "varmatch")
     table = read(saved("Sales\n\n" + HEADER + BODY + "\nSource: the census\n"))

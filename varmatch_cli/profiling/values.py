@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,8 @@ import polars as pl
 from varmatch_cli.profiling.cells import read_cells
 from varmatch_cli.support.arrays import Array, rank_within, scramble
 from varmatch_cli.tables.table import Sample
+
+HASH_BITS = 32
 
 
 @dataclass(frozen=True)
@@ -49,21 +51,12 @@ class Values:
 
 def distinct_values(samples: Sequence[Sample]) -> Values:
     shapes = [(len(sample.rows), len(sample.names)) for sample in samples]
-    widths = [width for _, width in shapes]
-    starts = np.cumsum([0, *widths], dtype=np.uint32)
-    raw = pl.Series(
-        list(chain.from_iterable(chain.from_iterable(s.rows for s in samples))), dtype=pl.String
-    )
-    columns = [
-        np.tile(np.arange(starts[i], starts[i + 1], dtype=np.uint32), shapes[i][0])
-        for i in range(len(shapes))
-    ]
-    cells = pl.DataFrame({"column": np.concatenate(columns), "raw": raw}).with_row_index("cell")
-
+    cells = _long_frame(samples)
     spellings = cells.filter(pl.col("raw") != "").group_by("column", "raw").agg("cell")
+    occurrences = spellings["cell"].list.len()
     values = (
         read_cells(spellings.drop("cell"))
-        .with_columns(count=spellings["cell"].list.len())
+        .with_columns(count=occurrences)
         .with_row_index("spelling")
         .drop_nulls("text")
     )
@@ -71,20 +64,14 @@ def distinct_values(samples: Sequence[Sample]) -> Values:
     hashes = _hash(values["key"])
     count = values["count"].to_numpy().astype(np.int64)
     # Spellings of one value merge, and the commonest speaks for them.
-    order = (
-        values.select(
-            pl.arg_sort_by(
-                pl.Series(column << 32 | hashes), "count", "text", descending=[False, True, False]
-            )
-        )
-        .to_series()
-        .to_numpy()
-    )
-    is_first = np.diff(column[order] << 32 | hashes[order], prepend=-1) != 0
+    keys = column << HASH_BITS | hashes
+    ranking = pl.arg_sort_by(pl.Series(keys), "count", "text", descending=[False, True, False])
+    order = values.select(ranking).to_series().to_numpy()
+    is_first = np.diff(keys[order], prepend=-1) != 0
     merged_into = np.cumsum(is_first) - 1
     count = np.bincount(merged_into, count[order])
     first = order[is_first]
-    priority = count * 2.0**32 / (hashes[first] + 1.0)
+    priority = count * 2.0**HASH_BITS / (hashes[first] + 1.0)
     by_priority = np.lexsort((-priority, column[first]))
     first = first[by_priority]
 
@@ -94,7 +81,7 @@ def distinct_values(samples: Sequence[Sample]) -> Values:
     entry_of_spelling[values["spelling"].to_numpy()[order]] = place[merged_into]
     entry_of_cell = np.full(cells.height, -1, np.int32)
     entry_of_cell[spellings["cell"].explode().to_numpy()] = np.repeat(
-        entry_of_spelling, spellings["cell"].list.len().to_numpy()
+        entry_of_spelling, occurrences.to_numpy()
     )
     by_table = np.split(entry_of_cell, np.cumsum([rows * width for rows, width in shapes])[:-1])
     return Values(
@@ -106,12 +93,24 @@ def distinct_values(samples: Sequence[Sample]) -> Values:
         hash=hashes[first],
         priority=priority[by_priority],
         rank=rank_within(column[first]),
-        rows=np.repeat([rows for rows, _ in shapes], widths),
+        rows=np.repeat([rows for rows, _ in shapes], [width for _, width in shapes]),
         cells=[table.reshape(shape) for table, shape in zip(by_table, shapes, strict=True)],
     )
 
 
+def _long_frame(samples: Sequence[Sample]) -> pl.DataFrame:
+    """A row for each `cell`, with its `raw` text and its `column`, counted across the tables."""
+    every_row = chain.from_iterable(sample.rows for sample in samples)
+    raw = pl.Series(list(chain.from_iterable(every_row)), dtype=pl.String)
+    starts = np.cumsum([0, *(len(sample.names) for sample in samples)])
+    columns = [
+        np.tile(np.arange(start, stop, dtype=np.uint32), len(sample.rows))
+        for sample, (start, stop) in zip(samples, pairwise(starts), strict=True)
+    ]
+    return pl.DataFrame({"column": np.concatenate(columns), "raw": raw}).with_row_index("cell")
+
+
 def _hash(keys: pl.Series) -> Array:
-    """32 bits a key. Indexes store them, and polars' own hash changes between its releases."""
+    """Indexes store these, and polars' own hash changes between its releases."""
     checksums = np.fromiter(map(zlib.crc32, keys.cast(pl.Binary).to_list()), np.uint32, len(keys))
-    return (scramble(checksums) >> np.uint64(32)).astype(np.int64)
+    return (scramble(checksums) >> np.uint64(64 - HASH_BITS)).astype(np.int64)

@@ -69,7 +69,8 @@ def frame_from_text(columns: Iterable[Sequence[str | None]], schema: pl.Schema) 
 def duration_text(ticks: int, ticks_a_second: int) -> str:
     """Hours go on past a day, as in a spreadsheet: `30:05:00`."""
     seconds, fraction = divmod(abs(ticks), ticks_a_second)
-    decimals = f".{ticks_a_second + fraction}".replace("1", "", 1).rstrip(".0")
+    places = len(str(ticks_a_second)) - 1
+    decimals = f".{fraction:0{places}}".rstrip(".0")
     sign = "-" if ticks < 0 else ""
     return f"{sign}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimals}"
 
@@ -101,7 +102,8 @@ def _bytes_text(value: bytes) -> str:
 
 def _dates_as_text(column: pl.Series) -> pl.Series:
     dtype = column.dtype
-    last, form = _LAST_DAY, "%Y-%m-%d"
+    last = _LAST_DAY
+    form = "%Y-%m-%d"
     if isinstance(dtype, pl.Datetime):
         last = min(_LAST_DAY * 86_400 * _TICKS_A_SECOND[dtype.time_unit], 2**63 - 1)
         form = _DATE_AND_TIME + ("%:z" if dtype.time_zone else "")

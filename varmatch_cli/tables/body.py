@@ -1,5 +1,6 @@
 """Which of the rows under a header are data."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,7 @@ NumberedCells = tuple[int, Cells]
 
 MAX_FOOTER_ROWS = 20
 
+_WORD = re.compile(r"(?<![^\s(])[^\W\d]{3,}\b")
 _EMPTY_ROW: NumberedCells = (0, ())  # one object, since a sheet may end in a million of them
 _BLANK_LINE: NumberedCells = (-1, ())
 
@@ -125,9 +127,7 @@ class RowRules:
         first = row[0]
         if not (self.seeks_footer and isinstance(first, str) and len(_trimmed(row)) == 1):
             return False
-        is_prose = " " in first.strip() and any(
-            len(word) > 2 and word.isalpha() for word in first.replace(":", " ").strip("()").split()
-        )
+        is_prose = " " in first.strip() and _WORD.search(first) is not None
         return is_prose and (bool(self.waiting) or self.heading.starts_with_figures)
 
 
@@ -139,7 +139,7 @@ def _trimmed(row: Cells) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Columns:
+class KeptColumns:
     """The positions in a file's rows that are columns of its table."""
 
     positions: list[int]

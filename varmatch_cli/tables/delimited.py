@@ -15,7 +15,7 @@ import polars as pl
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
-from varmatch_cli.tables.body import Columns, RowRules
+from varmatch_cli.tables.body import KeptColumns, RowRules
 from varmatch_cli.tables.dialect import (
     CHARACTERS_JUDGED,
     ONE_COLUMN,
@@ -26,7 +26,6 @@ from varmatch_cli.tables.dialect import (
     separator_hint,
 )
 from varmatch_cli.tables.header import (
-    HEAD_ROWS,
     Heading,
     column_names,
     find_heading,
@@ -35,12 +34,13 @@ from varmatch_cli.tables.header import (
 )
 from varmatch_cli.tables.header_odds import ROWS_JUDGED
 from varmatch_cli.tables.probing import PROBED_BYTES, TOLERANCE, draw_lines
-from varmatch_cli.tables.records import Block, NumberedRow, RegularBlock, cut_records
+from varmatch_cli.tables.records import Block, RegularBlock, cut_records
 from varmatch_cli.tables.table import (
     CHUNK_CELLS,
     POLARS_ERRORS,
     Chunk,
     LaterRow,
+    NumberedRow,
     Remarks,
     Row,
     Table,
@@ -48,6 +48,7 @@ from varmatch_cli.tables.table import (
 )
 from varmatch_cli.tables.text import BLOCK_BYTES, TextFile
 
+HEAD_ROWS = 2_000  # the rows that decide how wide a table is
 HEAD_CELLS = 5 * CHUNK_CELLS  # so that a very wide file has a shorter head
 MAX_PADDING = 4  # blank cells after each row that are cheaper to parse than to avoid
 
@@ -73,7 +74,7 @@ def read_delimited(
     if positions and positions[-1] >= len(positions):  # later rows may fill the gaps
         positions = used_positions(text.label, heading, chain(data, (row for _, row in rows)))
     names = column_names(heading, positions, remarks)
-    reader = _BodyReader(text, dialect, heading, Columns(positions), remarks)
+    reader = _BodyReader(text, dialect, heading, KeptColumns(positions), remarks)
     draw = reader.draw
     if keeps_rows and is_whole and len(positions) == dialect.width:
         rules.finish()
@@ -157,7 +158,7 @@ class _BodyReader:
     text: TextFile
     dialect: Dialect
     heading: Heading
-    columns: Columns
+    columns: KeptColumns
     remarks: Remarks
 
     def chunks(self) -> Iterator[Chunk]:

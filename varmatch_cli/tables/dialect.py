@@ -27,6 +27,7 @@ _PLAIN_BACKSLASH = re.compile(r'(\\[\\"\r\n,;|\t])|\\')
 _ESCAPE_IN_CELL = re.compile(r'\\\\|\\"(?![,;|\t\r\n])')
 # In text with tabs: a quoted first name, a doubled quote, or quotes round an edge's line break.
 _QUOTED_ON_PURPOSE = re.compile(r'\A"[^"\n]*"\t|""|[\t\n]"[\t\r\n]')
+_PLAIN_NUMBER = re.compile(r"[-+.\deE]+|NA")
 _GUTTER = re.compile(" {2,}")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
@@ -138,7 +139,8 @@ def _find_separator(lines: Sequence[str]) -> tuple[str, int]:
             share *= TRAILING_HANDICAP
         fit = (share, split[0] == 0)
         if fit > best_fit:
-            best, best_fit = (separator, width), fit
+            best = (separator, width)
+            best_fit = fit
     return best
 
 
@@ -212,17 +214,12 @@ def _spaced_dialect(lines: Sequence[str], may_be_spaced: bool) -> Dialect | None
         return None
     first, *rows = _loosely_split(lines, SPACES)
     width, count = _usual_width(rows)
-    # Without figures, lines of equally many words are as likely names or phrases.
-    has_figures = all(any(map(str.isdigit, "".join(row))) for row in rows)
-    if (
-        rows
-        and count == len(rows)
-        and has_figures
-        and len(first) in (width, width - 1)
-        and first[1:]
-    ):
-        return Dialect(SPACES, width, skips_spaces=True)
-    return None
+    if not rows or len(first) < 2 or len(first) not in (width, width - 1) or count < len(rows):
+        return None
+    # Lines of equally many words may also be names, or a date and its time.
+    numeric = sum(all(map(_PLAIN_NUMBER.fullmatch, column)) for column in zip(*rows, strict=True))
+    is_table = numeric == width or (numeric > 0 and width > 2)
+    return Dialect(SPACES, width, skips_spaces=True) if is_table else None
 
 
 def _column_starts(lines: Sequence[str]) -> tuple[int, ...]:

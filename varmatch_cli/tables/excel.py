@@ -25,7 +25,7 @@ from python_calamine import (
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.tables.as_text import duration_text
-from varmatch_cli.tables.body import Columns, NumberedCells, RowRules
+from varmatch_cli.tables.body import KeptColumns, NumberedCells, RowRules
 from varmatch_cli.tables.header import (
     Heading,
     column_names,
@@ -37,7 +37,7 @@ from varmatch_cli.tables.storage import UNPACKING_ERRORS, ZIP_START, Stored
 from varmatch_cli.tables.table import Chunk, Remarks, Table
 
 MAX_SHEET_CELLS = 50_000_000
-HEAD_ROWS = 200  # turned into text, to find the header in
+ROWS_SEARCHED = 200  # turned into text, to find the header in
 WORKBOOKS_KEPT = 4  # still packed; opening one takes as long as it has sheets
 SHEETS_KEPT = 2  # loading is slow, so a pair of sheets loads once; more would hold memory
 COVER_ROWS = 10
@@ -97,7 +97,7 @@ class Workbooks:
         heading = _heading_of(stored.label, grid, options, remarks)
         width = len(grid.rows[0])
         data = [row for _, row in _data_rows(grid, heading, width, remarks)]
-        columns = Columns(used_positions(stored.label, heading, data), _cell_text)
+        columns = KeptColumns(used_positions(stored.label, heading, data), _cell_text)
 
         def chunks() -> Iterator[Chunk]:
             return columns.chunks(_data_rows(self.grid(stored, name), heading, width, remarks))
@@ -185,7 +185,7 @@ def _load_workbook(stored: Stored) -> CalamineWorkbook:
 
 
 def _heading_of(label: str, grid: _Grid, options: ReadOptions, remarks: Remarks) -> Heading:
-    rows = grid.rows[: (options.header_row or 0) + HEAD_ROWS]
+    rows = grid.rows[: (options.header_row or 0) + ROWS_SEARCHED]
     head = [
         (line, ["" if cell == "" else _cell_text(cell) or "" for cell in row])
         for line, row in enumerate(rows, grid.first_line)

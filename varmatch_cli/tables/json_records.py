@@ -1,11 +1,11 @@
 """JSON Lines, and JSON arrays of objects."""
 
 import json
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Any
 
@@ -41,20 +41,17 @@ class _Inexact(Digits):
 
 
 def _integer(digits: str) -> Digits:
-    return (
-        Digits(digits)
-        if len(digits) <= INTEGER_DIGITS or abs(Decimal(digits)) < 2**63
-        else _Inexact(digits)
-    )
+    fits = len(digits) <= INTEGER_DIGITS or -(2**63) <= Decimal(digits) < 2**63
+    return Digits(digits) if fits else _Inexact(digits)
 
 
 def _fraction(digits: str) -> Digits:
-    is_short = len(digits) <= FLOAT_DIGITS and "e" not in digits.lower()
-    number = 0.0 if is_short else float(digits)
-    is_exact = is_short or (
-        math.isfinite(number) and len(digits) < 40 and Decimal(repr(number)) == Decimal(digits)
-    )
-    return _Fraction(digits) if is_exact else _Inexact(digits)
+    if len(digits) <= FLOAT_DIGITS and "e" not in digits.lower():
+        return _Fraction(digits)
+    with suppress(InvalidOperation):  # an exponent beyond even Decimal
+        if Decimal(repr(float(digits))) == Decimal(digits):
+            return _Fraction(digits)
+    return _Inexact(digits)
 
 
 _DTYPES: dict[frozenset[type], pl.DataType] = {

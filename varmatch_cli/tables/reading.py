@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeAlias, Union
 
@@ -20,7 +20,7 @@ from varmatch_cli.tables.delimited import read_delimited
 from varmatch_cli.tables.formats import FORMATS, find_format, inner_name, suffix_of
 from varmatch_cli.tables.frames import read_lazy, read_pandas, read_polars
 from varmatch_cli.tables.parquet import read_parquet
-from varmatch_cli.tables.siblings import settled_options, with_equal_parts
+from varmatch_cli.tables.sibling_files import settled_options, with_equal_parts
 from varmatch_cli.tables.storage import Stored
 from varmatch_cli.tables.table import EmptyFileError, Table, log, refusing_unreadable
 from varmatch_cli.tables.text import TextFile
@@ -89,6 +89,7 @@ class FileReader:
         """`keeps_rows`: whether a small file's table may hold its rows, as a few tables can."""
         refuse_if_forked()
         self._keeps_rows = keeps_rows
+        self._format = lru_cache(1)(find_format)  # asked again for each sheet
 
     @cached_property
     def _workbooks(self) -> "Workbooks":
@@ -103,7 +104,7 @@ class FileReader:
             if FORMATS.get(suffix) != "excel":
                 return [None]
             stored = Stored.at(path, label)
-            is_workbook = stored.size > 0 and find_format(stored, suffix) == "excel"
+            is_workbook = stored.size > 0 and self._format(stored, suffix) == "excel"
             return [*self._workbooks.sheet_names(stored)] if is_workbook else [None]
 
     def read(self, path: Path, label: str, options: ReadOptions) -> Table:
@@ -117,7 +118,7 @@ class FileReader:
             raise EmptyFileError(f"{stored.label}: is empty")
         with refusing_unreadable(stored.label):
             suffix = suffix_of(inner_name(stored.path)) if stored.path else ""
-            form = find_format(stored, suffix)
+            form = self._format(stored, suffix)
             if form == "excel":
                 return self._workbooks.read(stored, options)
             if form == "parquet":
@@ -207,11 +208,9 @@ def _log_notes(opened: Sequence[Table | VarmatchError]) -> list[Table]:
         labels["; ".join(table.remarks.notes)][table.label] = None
         table.remarks.logged = len(table.remarks.notes)
     for notes, (first, *others) in labels.items():
-        if notes:
-            rest = (
-                f" and {len(others):,} others"
-                if len(others) > 1
-                else "".join(f" and {label}" for label in others)
-            )
-            log.info("%s%s: %s", first, rest, notes)
+        if notes and others:
+            rest = others[0] if len(others) == 1 else f"{len(others):,} others"
+            log.info("%s and %s: %s", first, rest, notes)
+        elif notes:
+            log.info("%s: %s", first, notes)
     return tables

@@ -18,10 +18,8 @@ from varmatch_cli.errors import VarmatchError
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.tables.dialect import MAX_CELL_CHARACTERS, Dialect, holds_rows
 from varmatch_cli.tables.quoting import are_outside_quotes
-from varmatch_cli.tables.table import Remarks, Row
+from varmatch_cli.tables.table import NumberedRow, Remarks, Row
 from varmatch_cli.tables.text import BLOCK_BYTES, TextFile
-
-NumberedRow = tuple[int, Row]  # with the line on which it starts
 
 MAX_ROW_CELLS = 1_000_000  # blank ones included, which no limit on columns counts
 

@@ -1,10 +1,11 @@
 """A table as a stream of polars frames, and a uniform sample of its rows."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import compress, filterfalse
+from itertools import chain, compress, count, filterfalse
 from operator import attrgetter, itemgetter
 
 import numpy as np
@@ -16,6 +17,7 @@ from varmatch_cli.options import ReadOptions
 from varmatch_cli.support.arrays import Array, scramble
 
 Row = Sequence[str]
+NumberedRow = tuple[int, Row]  # with the line on which it starts
 LaterRow = Callable[[], Row]  # most rows that a sample draws give way to others, unparsed
 
 MAX_COLUMNS = 5_000
@@ -206,6 +208,8 @@ def refusing_unreadable(label: str) -> Iterator[None]:
     except (*POLARS_ERRORS, OSError) as error:
         cause = getattr(error, "strerror", None) or one_line(error)
         raise VarmatchError(f"{label}: {cause}") from error
+    except RecursionError as error:
+        raise VarmatchError(f"{label}: has a value that is nested too deeply") from error
     except MemoryError as error:
         raise VarmatchError(f"{label}: there is not enough memory to read it") from error
 
@@ -243,12 +247,9 @@ def check_width(label: str, width: int) -> None:
         raise VarmatchError(f"{label}: has {width:,} columns; the limit is {MAX_COLUMNS:,}")
 
 
-def unused_name(name: str, taken: set[str]) -> str:
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
+def unused_name(name: str, taken: set[str], first_number: int = 2) -> str:
+    numbered = (f"{name}_{number}" for number in count(first_number))
+    return next(filterfalse(taken.__contains__, chain([name], numbered)))
 
 
 def distinct_names(header: Row) -> list[str]:
@@ -256,9 +257,12 @@ def distinct_names(header: Row) -> list[str]:
     written = [cell.strip() for cell in header]
     taken = set(written)
     names: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
     for position, name in enumerate(written, 1):
         if not name or name in names:
-            name = unused_name(name or f"column_{position}", taken)
+            stem = name or f"column_{position}"
+            repeats[stem] += 1
+            name = unused_name(stem, taken, first_number=repeats[stem] + 1)
             taken.add(name)
         names[name] = None
     return list(names)
