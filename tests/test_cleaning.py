@@ -137,6 +137,12 @@ def test_next_months_file_is_not_read_against_its_own_cells():
     assert cleaned.rejects[0][3:] == ("€3", "is in EUR, but the column is in $")
 
 
+def test_next_months_labels_take_the_mappings_spelling():
+    mapping = one_column("Open|On hold|Open|Open").result.mapping
+    later = one_column("OPEN|on_hold|n/a|Lost", mapping=mapping)
+    assert later.table["x"] == ["Open", "On hold", "", "Lost"]
+
+
 def test_rows_keep_their_numbers_in_large_files_and_in_small_ones(monkeypatch):
     monkeypatch.setattr(pieces, "BATCH_CELLS", 6)
     column = OutputColumn(name="x", type="integer", recipes={"t": Recipe(columns=["x"])})

@@ -181,6 +181,8 @@ def test_mixed_currencies_are_kept_beside_their_amounts():
             "category",
             "Full time|Part time|Full time|Part time|Full time",
         ),
+        (["Low|High|Low", "L|H"], "category", "Low|High|Low|Low|High"),
+        (["Jan|Feb|Feb", "1|3"], "category", "Jan|Feb|Feb|Jan|Mar"),
         (["none|mild|none|n/a|severe"], "category", "none|mild|none||severe"),
         (["A+|A-|A+|A-|<5|>5|<5|>5"], "category", "A+|A-|A+|A-|<5|>5|<5|>5"),
     ],

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from varmatch_cli.cleaning import labels
 from varmatch_cli.cleaning.relabelling import MAX_COMPARED, Relabelling, may_be_label, relabel
+from varmatch_cli.cleaning.rules import Rule
 from varmatch_cli.cleaning.strands import Strand
 from varmatch_cli.cleaning.survey import Survey
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
@@ -71,11 +72,12 @@ def _recounted(vocabulary: Counter[str], recoding: dict[str, str]) -> Counter[st
 
 
 def choose_labels(
-    strands: Sequence[Strand], permitted: Sequence[str], *, only_code_lists: bool = False
-) -> bool:
-    """Find each strand's `values` and `unsure`. Returns whether any label changes."""
+    strands: Sequence[Strand], rule: Rule, *, only_code_lists: bool = False
+) -> dict[str, str]:
+    """Find each strand's `values` and `unsure`. Returns what becomes of every label."""
+    permitted = rule.permitted
     counts = [label_counts(strand.survey) for strand in strands]
-    reference = Counter(permitted)
+    reference = Counter(permitted or rule.labels)
     whole = Relabelling()
     for vocabulary in _vocabularies(counts):
         within = {} if only_code_lists or permitted else _unified(vocabulary)
@@ -95,7 +97,7 @@ def choose_labels(
             reference += _recounted(sure, across.values)
     for strand, own in zip(strands, counts, strict=True):
         _record(strand, own, whole, permitted)
-    return any(label != spelling for label, spelling in whole.values.items())
+    return whole.values
 
 
 def _record(

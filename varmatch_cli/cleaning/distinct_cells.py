@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator, Mapping
 import polars as pl
 
 from varmatch_cli.cleaning import moments
+from varmatch_cli.cleaning.labels import same_spelling
 from varmatch_cli.cleaning.quantities import read_quantities, write_quantities
+from varmatch_cli.cleaning.relabelling import may_be_label
 from varmatch_cli.cleaning.rules import ColumnType, Feed
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
-from varmatch_cli.lexicon.spellings import MISSING, SPREADSHEET_ERRORS, folded
+from varmatch_cli.lexicon.spellings import MISSING, SPREADSHEET_ERRORS
 
 NUMBER_TYPES = ("integer", "decimal")
 DATE_TYPES = ("date", "datetime")
@@ -108,7 +110,7 @@ class DistinctCells:
         def typed(*types: str) -> list[int]:
             return [column for column, feed in feeds.items() if feed.rule.read_as in types]
 
-        yield from self._listed(feeds)
+        yield self._listed(feeds)
         if columns := typed(*NUMBER_TYPES):
             yield write_quantities(self._parts(self._quantities, read_quantities, columns), feeds)
         if columns := typed(*DATE_TYPES):
@@ -129,27 +131,31 @@ class DistinctCells:
             cells = _of_columns(self.present, columns)
             yield cells.select("column", "text", value=truth).drop_nulls("value")
 
-    def _listed(self, feeds: Mapping[int, Feed]) -> Iterator[pl.DataFrame]:
-        """The cells that a recipe lists, and labels that differ from those in case or spacing."""
-        lookups = {
-            column: _label_lookup(feed)
-            for column, feed in feeds.items()
-            if feed.recipe.values or feed.rule.read_as == "category"
-        }
-        if not lookups:
-            return
-        rows = []
-        cells = _of_columns(self.all, list(lookups)).select("column", "text")
-        for column, text in cells.iter_rows():
-            feed, label = feeds[column], text.strip()
-            if label in feed.recipe.values:
-                rows.append((column, text, feed.recipe.values[label]))
-            elif feed.rule.read_as == "category":
-                is_kept = label in feed.recipe.unsure or label in feed.rule.permitted
-                value = label if is_kept else lookups[column].get(folded(label), label)
-                rows.append((column, text, value or None))
+    def _listed(self, feeds: Mapping[int, Feed]) -> pl.DataFrame:
+        """The cells that a recipe lists, and labels that differ from known ones in spelling."""
+        columns = [
+            c for c, feed in feeds.items() if feed.recipe.values or feed.rule.type == "category"
+        ]
+        cells = _of_columns(self.all, columns).group_by("column").agg("text")
+        rows = [
+            (column, text, value)
+            for column, texts in cells.iter_rows()
+            for text, value in _relabelled(texts, feeds[column]).items()
+        ]
         schema = {name: OUTCOME_SCHEMA[name] for name in ("column", "text", "value")}
-        yield pl.DataFrame(rows, schema, orient="row")
+        return pl.DataFrame(rows, schema, orient="row")
+
+
+def _relabelled(texts: list[str], feed: Feed) -> dict[str, str | None]:
+    rule, listed = feed.rule, feed.recipe.values
+    if rule.type != "category":
+        return {text: listed[text.strip()] for text in texts if text.strip() in listed}
+    known = {*(rule.permitted or rule.labels), *filter(None, listed.values())}
+    labels = {text.strip() for text in texts}
+    unseen = labels - known - listed.keys() - feed.recipe.unsure.keys()
+    gaps = {label for label in unseen if not may_be_label(label, known | unseen - {"NA"})}
+    found = same_spelling(unseen, known) | dict.fromkeys(gaps) | listed
+    return {text: found.get(text.strip(), text.strip()) for text in texts}
 
 
 class Memory:
@@ -167,11 +173,6 @@ class Memory:
             self._known = pl.concat([self._known, fresh.select(OUTCOME_SCHEMA.keys())])
             self._known = self._known.head(REMEMBERED_CELLS)
         return outcomes
-
-
-def _label_lookup(feed: Feed) -> dict[str, str]:
-    known = [*filter(None, feed.recipe.values.values()), *feed.rule.permitted]
-    return {folded(label): label for label in known}
 
 
 def _of_columns(cells: pl.DataFrame, columns: list[int]) -> pl.DataFrame:

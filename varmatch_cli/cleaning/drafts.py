@@ -15,6 +15,7 @@ from varmatch_cli.cleaning.rules import Column, ColumnType, Feed, Recipe
 from varmatch_cli.cleaning.strands import Strand, completed_recipe, grouped
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 
+MAX_LISTED_LABELS = 40  # more would swamp a mapping
 # Each type is tried as the widest of its kind, and narrowed by what comes of that.
 _WIDEST: dict[ColumnType, ColumnType] = {"integer": "decimal", "date": "datetime"}
 _PART_TYPES: dict[str | None, ColumnType] = {
@@ -65,7 +66,7 @@ class Draft(Generic[Column]):
                 truths = {label: TRUTH_VALUES.get(label.lower()) for label in strand.survey.values}
                 strand.found["values"] = {k: v for k, v in truths.items() if v and v != k}
         elif self.kind == "category":
-            choose_labels(self.strands, self.column.permitted)
+            self._choose_labels()
         elif self._given is None:
             self._choose_codes()
 
@@ -88,17 +89,26 @@ class Draft(Generic[Column]):
                 for strand in layout:
                     del strand.found["decimal"]  # there is nothing to say
 
+    def _choose_labels(self) -> None:
+        spellings = {*self.column.labels, *choose_labels(self.strands, self.column).values()}
+        if not self.column.permitted and len(spellings) <= MAX_LISTED_LABELS:
+            self._rule_changes["labels"] = sorted(spellings)
+
     def _choose_codes(self) -> None:
         """A list of countries is no category by its counts, as each comes once."""
         surveys = [strand.survey for strand in self.strands]
-        if not any(s.numbers for s in surveys) and may_be_recoded(
-            [s.values for s in surveys], self._names
-        ):
-            if choose_labels(self.strands, [], only_code_lists=True):
-                self.kind = "category"
-            else:
-                for strand in self.strands:
-                    strand.found.clear()
+        files = [survey.values for survey in surveys]
+        if any(survey.numbers for survey in surveys) or not may_be_recoded(files, self._names):
+            return
+        found = choose_labels(self.strands, self.column, only_code_lists=True)
+        if any(label != spelling for label, spelling in found.items()):
+            self.kind = "category"
+        else:
+            self._forget()
+
+    def _forget(self) -> None:
+        for strand in self.strands:
+            strand.found.clear()
 
     def _recipes(self) -> dict[str, Recipe]:
         layouts = grouped(self.strands, lambda strand: strand.layout)
@@ -135,8 +145,7 @@ class Draft(Generic[Column]):
             changes = self._for_given_type(self._given, own)
         elif cells - failures < kinds.READABLE * cells:
             self.mixes_currencies = False
-            for strand in self.strands:
-                strand.found.clear()
+            self._forget()
             return self.column.model_copy(update={"type": "text", "recipes": self._recipes()})
         else:
             is_money = bool(self._rule_changes.get("currency")) or self.mixes_currencies
@@ -164,7 +173,8 @@ class Draft(Generic[Column]):
                 strand.doubt("part", "its times of day are left out, as the column holds dates")
             if 2 * trial.failures > trial.cells:
                 strand.doubt("type", f"most of its cells are no {type_}")
-        changes = {"type": self.column.type or type_}
+        is_category = type_ == "text" and self.kind == "category"
+        changes = {"type": "category" if is_category else self.column.type or type_}
         if self._settled or self.column.places is not None or self.column.zones != "none":
             return changes
         return changes | kinds.storage(changes["type"], list(own.values()))

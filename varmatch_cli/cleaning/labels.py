@@ -8,7 +8,6 @@ from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 
 from varmatch_cli.lexicon.code_lists import LIST_NAMES, wide_code_list
-from varmatch_cli.lexicon.spellings import folded
 
 Recoding = dict[str, str]
 
@@ -39,7 +38,9 @@ def same_spelling(source: Collection[str], target: Collection[str]) -> Recoding:
 
 @lru_cache(maxsize=1 << 14)
 def spelling_key(label: str) -> str:
-    key = folded(re.sub(r"(?<=[^\W\d]{2})-(?=[^\W\d]{2})", " ", label))
+    """What is left of a label without its case and spacing. `1 2` stays apart from `12`."""
+    words = re.sub(r"_|(?<=[^\W\d]{2})-(?=[^\W\d]{2})", " ", label.casefold()).split()
+    key = "".join(f" {word}" if word[0].isdigit() else word for word in words).strip()
     if len(key) < LONG_ENOUGH:
         return key
     return re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", key))
@@ -81,7 +82,7 @@ def by_code_list(source: Collection[str], target: Counter[str], *, closed: bool)
             known = [_known(side, name, True) for side in (source, target)]
         own, wanted = known
         # One or two codes are in some list by chance; a name spelled out is not.
-        has_word = any(len(label) > SHORT_CODE for label in (*own, *wanted))
+        has_word = any(map(_is_word, (*own, *wanted)))
         is_evident = has_word or name in ("yes", "sex") or len(set(own.values())) > SHORT_CODE
         if own and wanted and is_evident:
             recoding = _through_entries(own, wanted, target, closed=closed)
@@ -127,6 +128,11 @@ def _forms_of(label: str, entry: tuple[str, ...]) -> list[int]:
     return [form for form, spelling in enumerate(entry) if spelling_key(spelling) == key]
 
 
+def _is_word(label: str) -> bool:
+    """`Low` and `Jan` are, but `LAX` is a code."""
+    return len(label) > SHORT_CODE or (len(label) == SHORT_CODE and label[1:].islower())
+
+
 def _length_class(label: str) -> int:
     """Codes of one, two and three letters are three kinds; all that is longer is a name."""
     return min(len(label), SHORT_CODE + 1)
@@ -146,7 +152,7 @@ def by_shared_words(source: Collection[str], target: Collection[str], *, closed:
     cores = {label: label[len(own_start) : len(label) - len(own_end)] for label in source}
     rewritten = {label: start + core + end for label, core in cores.items()}
     matched = same_spelling(set(rewritten.values()), target)
-    if len(matched) < 2 or 2 * len(matched) < min(len(source), len(target)):
+    if not closed and (len(matched) < 2 or 2 * len(matched) < min(len(source), len(target))):
         return {}
     recoding = {label: matched[new] for label, new in rewritten.items() if new in matched}
     # A label that the target lacks follows suit, if it has the shape of those that it has.
@@ -190,7 +196,7 @@ def by_abbreviation(source: Collection[str], target: Collection[str]) -> Recodin
 def abbreviates(code: str, label: str) -> bool:
     short, words = code.rstrip(".").casefold(), re.findall(r"[^\W_]+", label.casefold())
     is_code = short.isalpha() and len(short) <= SHORT_CODE + 1
-    if not is_code or len(label) <= max(SHORT_CODE, len(short) + 1) or not words:
+    if not is_code or not _is_word(label) or len(label) <= len(short) + 1 or not words:
         return False
     initials = "".join(word[0] for word in words)
     return short == initials or (words[0].startswith(short) and words[0] != short)

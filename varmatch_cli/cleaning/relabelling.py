@@ -66,9 +66,9 @@ def relabel(
     if source.keys() - found.keys():
         found = labels.by_code_list(source, target, closed=closed) | found
     reworded = {}
-    if not found:
-        reworded = labels.by_shared_words(source, target, closed=closed)
-        found = reworded or labels.by_abbreviation(source, target)
+    if closed or not found:
+        reworded = labels.by_shared_words(source.keys() - found.keys(), target, closed=closed)
+    found = (found | reworded) or labels.by_abbreviation(source, target)
     unsure = {}
     for label in source:
         if label in found:

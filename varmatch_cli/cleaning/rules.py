@@ -150,6 +150,7 @@ class Rule(_Strict):
     zones: Literal["none", "all", "some"] = Field(
         "none", description="Which of its times state a zone."
     )
+    labels: list[str] = Field([], description="A category's spellings, which later files take too.")
     required: bool = False
     permitted: list[Written] = []
     minimum: Written | None = None

@@ -1,4 +1,4 @@
-"""How people write missing values, and what two spellings of one label share."""
+"""How people write missing values."""
 
 import polars as pl
 
@@ -15,12 +15,6 @@ MISSING = (
 LEVEL_WORDS = ("none", "nil")
 MAX_LEVELS = 12  # a scale such as none, mild, severe is short
 MOSTLY = 0.7
-
-
-def folded(text: str) -> str:
-    """What is left of a label without its case and spacing. `1 2` stays apart from `12`."""
-    words = text.casefold().replace("_", " ").split()
-    return "".join(f" {word}" if word[0].isdigit() else word for word in words).strip()
 
 
 def is_missing(cells: pl.DataFrame) -> pl.Expr:

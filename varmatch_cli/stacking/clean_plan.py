@@ -11,7 +11,7 @@ from varmatch_cli.stacking.layouts import Layout, arranged
 from varmatch_cli.stacking.plan import StackPlan
 from varmatch_cli.tables.table import SAMPLE_ROWS
 
-SAMPLE_CELLS = 2_000_000  # in all, which bounds the time and memory of planning
+SAMPLE_CELLS = 300_000  # in all, which bounds the time and memory of planning
 FEWEST_ROWS = 50  # of a file: among so many dates, one nearly always settles the day order
 
 
@@ -36,8 +36,8 @@ def _samples(layouts: Sequence[Layout]) -> dict[str, dict[str, pl.DataFrame]]:
     Of very many files only some have. The others are checked against their cells when written.
     """
     columns = sum(len(layout.header) * len(layout.opened) for layout in layouts)
+    step = math.ceil(FEWEST_ROWS * columns / SAMPLE_CELLS)
     rows = max(SAMPLE_CELLS // max(columns, 1), FEWEST_ROWS)
-    step = math.ceil(rows * columns / SAMPLE_CELLS)
     samples: dict[str, dict[str, pl.DataFrame]] = {layout.key: {} for layout in layouts}
     for layout in layouts:
         schema = dict.fromkeys(layout.header, pl.String)
