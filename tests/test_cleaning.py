@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tests.cleaned import clean, numbered, one_column, target
 from tests.tables import read_back, write
-from varmatch_cli.cleaning import columnwise, pieces
-from varmatch_cli.cleaning.cleaner import Cleaner
+from varmatch_cli.cleaning.converting import columnwise, pieces
+from varmatch_cli.cleaning.converting.cleaner import Cleaner
 from varmatch_cli.cleaning.rules import OutputColumn, Recipe
 
 DAYS = [f"{day}/01/2024" for day in range(10, 22)]

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from varmatch_cli.cleaning.conversions import converter
+from varmatch_cli.cleaning.converting.pair_conversions import converter
 from varmatch_cli.lexicon.units import units_spelled
 
 ColumnType = Literal[

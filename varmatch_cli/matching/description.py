@@ -1,6 +1,6 @@
 """A comparison's matches, as the verbs report them."""
 
-from varmatch_cli.cleaning.proposals import Proposer
+from varmatch_cli.cleaning.comparing.proposals import Proposer
 from varmatch_cli.matching.comparison import Comparison
 from varmatch_cli.results import Match
 from varmatch_cli.tables.table import Sample

@@ -9,8 +9,13 @@ from typing import Any
 
 import polars as pl
 
-from varmatch_cli.cleaning.columnwise import clean_frame
-from varmatch_cli.cleaning.distinct_cells import DATE_TYPES, GAPS, NUMBER_TYPES, DistinctCells
+from varmatch_cli.cleaning.converting.columnwise import clean_frame
+from varmatch_cli.cleaning.converting.distinct_cells import (
+    DATE_TYPES,
+    GAPS,
+    NUMBER_TYPES,
+    DistinctCells,
+)
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Feed, OutputColumn, Recipe, Rule
 from varmatch_cli.stacking.layouts import Layout

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from varmatch_cli.cleaning.gains import GLANCE_ROWS, would_gain
+from varmatch_cli.cleaning.comparing.gains import GLANCE_ROWS, would_gain
 from varmatch_cli.stacking.headers import positions_in
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.plan import StackPlan

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from varmatch_cli.cleaning.planning import plan_cleaning
+from varmatch_cli.cleaning.choosing.cleaning_plan import plan_cleaning
 from varmatch_cli.stacking.layouts import Layout, arranged
 from varmatch_cli.stacking.plan import StackPlan
 from varmatch_cli.tables.table import SAMPLE_ROWS

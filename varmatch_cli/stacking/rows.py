@@ -17,7 +17,7 @@ from varmatch_cli.support.progress import track
 from varmatch_cli.tables.table import Table, column_key, shared_type
 
 if TYPE_CHECKING:
-    from varmatch_cli.cleaning.cleaner import Cleaner
+    from varmatch_cli.cleaning.converting.cleaner import Cleaner
 
 # Some rows: their table's number, how many they are, and the output columns that they fill.
 Filled = tuple[int, int, dict[str, pl.Series]]
@@ -63,7 +63,7 @@ class StackedRows:
     def _cleaner(self, rejects: Path | None) -> "Cleaner | None":
         if not self._plan.mapping.rewrites_cells:
             return None
-        from varmatch_cli.cleaning.cleaner import Cleaner
+        from varmatch_cli.cleaning.converting.cleaner import Cleaner
 
         return Cleaner(self._plan.mapping.columns, typed=self._keeps_types, rejects=rejects)
 
@@ -76,7 +76,7 @@ class StackedRows:
                 yield number, frame.height, filled
 
     def _cleaned(self, numbers: list[int], cleaner: "Cleaner") -> Iterator[Filled]:
-        from varmatch_cli.cleaning.pieces import FileFrames
+        from varmatch_cli.cleaning.converting.pieces import FileFrames
 
         def file(number: int) -> FileFrames:
             table, layout = self._plan.tables[number]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from varmatch_cli.cleaning.compounds import find_compounds
+from varmatch_cli.cleaning.comparing.compounds import find_compounds
 from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.matching.description import describe_matches
 from varmatch_cli.matching.explanation import explain as explain_matches

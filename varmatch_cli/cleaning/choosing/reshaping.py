@@ -6,9 +6,13 @@ from typing import Generic, cast
 
 import polars as pl
 
-from varmatch_cli.cleaning import compounds
-from varmatch_cli.cleaning.compound_recipes import is_longitude_first, join_recipe, splits_surely
-from varmatch_cli.cleaning.compounds import Cells, Family, filled
+from varmatch_cli.cleaning.choosing.compound_recipes import (
+    is_longitude_first,
+    join_recipe,
+    splits_surely,
+)
+from varmatch_cli.cleaning.comparing import compounds
+from varmatch_cli.cleaning.comparing.compounds import Cells, Family, filled
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Column, Part, Recipe
 from varmatch_cli.lexicon.vocabulary import normal_name, variables_named

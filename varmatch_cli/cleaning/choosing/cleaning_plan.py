@@ -7,20 +7,20 @@ from typing import Any, Generic
 
 import polars as pl
 
-from varmatch_cli.cleaning import kinds
-from varmatch_cli.cleaning.columnwise import feed_text
-from varmatch_cli.cleaning.conversions import convert_or_stop
-from varmatch_cli.cleaning.currency_columns import keep_currencies
-from varmatch_cli.cleaning.day_orders import choose_day_orders
-from varmatch_cli.cleaning.decimal_marks import choose_decimal_marks
-from varmatch_cli.cleaning.distinct_cells import NUMBER_TYPES, DistinctCells
+from varmatch_cli.cleaning.choosing import kinds
+from varmatch_cli.cleaning.choosing.currency_columns import keep_currencies
+from varmatch_cli.cleaning.choosing.day_orders import choose_day_orders
+from varmatch_cli.cleaning.choosing.decimal_marks import choose_decimal_marks
+from varmatch_cli.cleaning.choosing.drafts import Draft
+from varmatch_cli.cleaning.choosing.reshaping import reshape
+from varmatch_cli.cleaning.choosing.strands import Strand, grouped
+from varmatch_cli.cleaning.choosing.survey import survey_columns, total
+from varmatch_cli.cleaning.converting.columnwise import feed_text
+from varmatch_cli.cleaning.converting.distinct_cells import NUMBER_TYPES, DistinctCells
+from varmatch_cli.cleaning.converting.margins import find_margins
+from varmatch_cli.cleaning.converting.pair_conversions import convert_or_stop
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.drafts import Draft
-from varmatch_cli.cleaning.margins import find_margins
-from varmatch_cli.cleaning.reshaping import reshape
 from varmatch_cli.cleaning.rules import Column, Feed, OutputColumn, Recipe, Rule
-from varmatch_cli.cleaning.strands import Strand, grouped
-from varmatch_cli.cleaning.survey import survey_columns, total
 from varmatch_cli.errors import VarmatchError
 
 Samples = Mapping[

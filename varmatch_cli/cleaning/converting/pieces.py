@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from varmatch_cli.cleaning.columnwise import CleanFrame
-from varmatch_cli.cleaning.margins import find_margins
+from varmatch_cli.cleaning.converting.columnwise import CleanFrame
+from varmatch_cli.cleaning.converting.margins import find_margins
 from varmatch_cli.tables.as_text import as_text
 
 # Fewer, and the cost of calling polars shows. More, and the copies of a batch do in memory.
@@ -22,7 +22,7 @@ class FileFrames:
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class FilePiece:
     """Consecutive rows of one file."""
 
     file: int  # its number
@@ -34,15 +34,15 @@ class Piece:
     margins: pl.DataFrame | None = None  # as rejects, the rows that were taken out
 
 
-def in_batches(files: Iterable[FileFrames], *, drops_margins: bool) -> Iterator[list[Piece]]:
+def in_batches(files: Iterable[FileFrames], *, drops_margins: bool) -> Iterator[list[FilePiece]]:
     """Several small files share a batch. A large one has many, each with one piece of it."""
-    batch: list[Piece] = []
+    batch: list[FilePiece] = []
     cells = 0
     for number, file in enumerate(files):
         first_row = 1
         for frame, is_last in _regrouped(file.frames):
             rows = pl.int_range(first_row, first_row + frame.height, eager=True)
-            piece = Piece(number, file.layout, file.label, frame, rows, is_first=first_row == 1)
+            piece = FilePiece(number, file.layout, file.label, frame, rows, is_first=first_row == 1)
             first_row += frame.height
             has_edge = piece.is_first or is_last
             batch.append(_without_margins(piece, is_last) if drops_margins and has_edge else piece)
@@ -66,7 +66,7 @@ def _regrouped(frames: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, b
         yield pl.concat(waiting, rechunk=True), True
 
 
-def _without_margins(piece: Piece, is_last: bool) -> Piece:
+def _without_margins(piece: FilePiece, is_last: bool) -> FilePiece:
     text = as_text(piece.frame)
     reasons = find_margins(text, is_top=piece.is_first, is_bottom=is_last).reasons
     if not reasons:

@@ -5,8 +5,8 @@ from decimal import Context, Decimal
 
 import polars as pl
 
-from varmatch_cli.cleaning.distinct_cells import GAPS, DistinctCells, plain_text
-from varmatch_cli.cleaning.quantities import read_quantities
+from varmatch_cli.cleaning.converting.distinct_cells import GAPS, DistinctCells, plain_text
+from varmatch_cli.cleaning.converting.quantities import read_quantities
 from varmatch_cli.cleaning.rules import Feed, Recipe, Rule
 from varmatch_cli.lexicon import compound_cells as forms
 from varmatch_cli.lexicon.numbers import NEGATIVE

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from varmatch_cli.cleaning.distinct_cells import GAPS
+from varmatch_cli.cleaning.converting.distinct_cells import GAPS
 from varmatch_cli.lexicon.currencies import currency_spelled
 from varmatch_cli.lexicon.numbers import DECIMAL_MARKS
 from varmatch_cli.lexicon.single_cells import is_number, is_number_or_date, number_value

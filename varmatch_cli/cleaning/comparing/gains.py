@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from varmatch_cli.cleaning.relabelling import are_labels, relabel
+from varmatch_cli.cleaning.comparing.relabelling import are_labels, relabel
 from varmatch_cli.lexicon.name_hints import names_a_code
 from varmatch_cli.lexicon.single_cells import date_parts, is_number
 from varmatch_cli.lexicon.spellings import MISSING

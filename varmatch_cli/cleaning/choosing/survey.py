@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import polars as pl
 
-from varmatch_cli.cleaning.distinct_cells import DistinctCells
-from varmatch_cli.cleaning.quantities import is_code
-from varmatch_cli.cleaning.relabelling import MAX_LABELS
+from varmatch_cli.cleaning.comparing.relabelling import MAX_LABELS
+from varmatch_cli.cleaning.converting.distinct_cells import DistinctCells
+from varmatch_cli.cleaning.converting.quantities import is_code
 from varmatch_cli.cleaning.rules import DayOrder
 from varmatch_cli.lexicon import numbers
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from varmatch_cli.cleaning.choosing.measures import stated_currency
+from varmatch_cli.cleaning.choosing.strands import Strand, grouped
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.measures import stated_currency
 from varmatch_cli.cleaning.rules import Column, Recipe
-from varmatch_cli.cleaning.strands import Strand, grouped
 from varmatch_cli.lexicon.vocabulary import normal_name, variables_named
 from varmatch_cli.tables.table import unused_name
 

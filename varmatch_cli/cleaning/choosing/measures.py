@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from varmatch_cli.cleaning.scales import MIN_NUMBERS, THOUSAND, sizes_of, thousandfold
-from varmatch_cli.cleaning.strands import Strand, grouped, typical_number
-from varmatch_cli.cleaning.survey import total, typical_size
+from varmatch_cli.cleaning.choosing.strands import Strand, grouped, typical_number
+from varmatch_cli.cleaning.choosing.survey import total, typical_size
+from varmatch_cli.cleaning.comparing.scales import MIN_NUMBERS, THOUSAND, sizes_of, thousandfold
 from varmatch_cli.lexicon.currencies import currency_in_name, currency_spelled, distinct_currencies
 from varmatch_cli.lexicon.units import (
     Unit,

@@ -6,10 +6,10 @@ from datetime import date
 from itertools import pairwise
 from statistics import median
 
-from varmatch_cli.cleaning.moments import EPOCHS, SEPARATORS, counted_seconds
+from varmatch_cli.cleaning.choosing.strands import Strand, grouped
+from varmatch_cli.cleaning.choosing.survey import DateForm, NumberForm, total
+from varmatch_cli.cleaning.converting.moments import EPOCHS, SEPARATORS, counted_seconds
 from varmatch_cli.cleaning.rules import DayOrder, Epoch
-from varmatch_cli.cleaning.strands import Strand, grouped
-from varmatch_cli.cleaning.survey import DateForm, NumberForm, total
 from varmatch_cli.lexicon.dates import LAST_SHORT_YEAR
 from varmatch_cli.lexicon.name_hints import names_a_birth
 

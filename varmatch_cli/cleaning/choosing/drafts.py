@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Generic
 
-from varmatch_cli.cleaning import kinds
-from varmatch_cli.cleaning.categories import choose_labels
-from varmatch_cli.cleaning.columnwise import whole_feed
-from varmatch_cli.cleaning.day_orders import choose_century, counted_days
-from varmatch_cli.cleaning.distinct_cells import DATE_TYPES, NUMBER_TYPES
+from varmatch_cli.cleaning.choosing import kinds
+from varmatch_cli.cleaning.choosing.categories import choose_labels
+from varmatch_cli.cleaning.choosing.day_orders import choose_century, counted_days
+from varmatch_cli.cleaning.choosing.measures import choose_measure
+from varmatch_cli.cleaning.choosing.strands import Strand, completed_recipe, grouped
+from varmatch_cli.cleaning.comparing.relabelling import may_be_recoded
+from varmatch_cli.cleaning.converting.columnwise import whole_feed
+from varmatch_cli.cleaning.converting.distinct_cells import DATE_TYPES, NUMBER_TYPES
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.measures import choose_measure
-from varmatch_cli.cleaning.relabelling import may_be_recoded
 from varmatch_cli.cleaning.rules import Column, ColumnType, Feed, Recipe
-from varmatch_cli.cleaning.strands import Strand, completed_recipe, grouped
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 
 MAX_LISTED_LABELS = 40  # more would swamp a mapping

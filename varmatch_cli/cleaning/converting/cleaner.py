@@ -7,12 +7,12 @@ from pathlib import Path
 
 import polars as pl
 
-from varmatch_cli.cleaning.checks import dtype_of
-from varmatch_cli.cleaning.columnwise import CleanFrame, clean_frame
-from varmatch_cli.cleaning.corrections import corrected_feeds
-from varmatch_cli.cleaning.distinct_cells import Memory
+from varmatch_cli.cleaning.converting.checks import dtype_of
+from varmatch_cli.cleaning.converting.columnwise import CleanFrame, clean_frame
+from varmatch_cli.cleaning.converting.corrections import corrected_feeds
+from varmatch_cli.cleaning.converting.distinct_cells import Memory
+from varmatch_cli.cleaning.converting.pieces import FileFrames, FilePiece, in_batches
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.pieces import FileFrames, Piece, in_batches
 from varmatch_cli.cleaning.rules import Feed, OutputColumn
 
 Feeds = dict[str, Feed]  # by output column
@@ -50,7 +50,7 @@ class Cleaner:
                 yield from done
             yield from cleaning.result()
 
-    def _clean_batch(self, batch: Sequence[Piece]) -> list[tuple[int, pl.DataFrame]]:
+    def _clean_batch(self, batch: Sequence[FilePiece]) -> list[tuple[int, pl.DataFrame]]:
         alike = defaultdict(list)
         for piece in batch:
             alike[self._treatment(piece)].append(piece)
@@ -59,7 +59,7 @@ class Cleaner:
             self._report(piece, cleaned[piece].rejects)
         return [(piece.file, self._arranged(piece, cleaned[piece])) for piece in batch]
 
-    def _treatment(self, piece: Piece) -> str | int:
+    def _treatment(self, piece: FilePiece) -> str | int:
         """Its layout; or its file, if that has a spelling of its own or may stop the run."""
         recipes = (column.recipes.get(piece.layout) for column in self._columns)
         is_special = piece.file in self._corrected or any(
@@ -67,14 +67,14 @@ class Cleaner:
         )
         return piece.file if is_special else piece.layout
 
-    def _feeds(self, piece: Piece) -> Feeds:
+    def _feeds(self, piece: FilePiece) -> Feeds:
         return self._corrected.get(piece.file) or {
             column.name: Feed(column, column.recipes[piece.layout].for_file(piece.label))
             for column in self._columns
             if piece.layout in column.recipes and column.name in self.dtypes
         }
 
-    def _clean_alike(self, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, CleanFrame]]:
+    def _clean_alike(self, pieces: Sequence[FilePiece]) -> Iterator[tuple[FilePiece, CleanFrame]]:
         """Small files are cleaned together, as a call to polars costs more than their cells."""
         first = pieces[0]
         feeds = self._feeds(first)
@@ -93,7 +93,7 @@ class Cleaner:
             is_suspect = piece.is_first and not own.contrary_rows.is_empty()
             yield piece, (is_suspect and self._corrected_clean(piece, feeds)) or own
 
-    def _corrected_clean(self, piece: Piece, feeds: Feeds) -> CleanFrame | None:
+    def _corrected_clean(self, piece: FilePiece, feeds: Feeds) -> CleanFrame | None:
         """A file may be spelled unlike those that its mapping was made from."""
         corrected, doubts = corrected_feeds(piece.layout, piece.label, piece.frame, feeds)
         if corrected == feeds:
@@ -103,7 +103,7 @@ class Cleaner:
         self.doubts += doubts
         return clean_frame(piece.label, piece.frame, piece.rows, corrected, self.dtypes)
 
-    def _arranged(self, piece: Piece, cleaned: CleanFrame) -> pl.DataFrame:
+    def _arranged(self, piece: FilePiece, cleaned: CleanFrame) -> pl.DataFrame:
         """The cleaned columns among those that pass untouched."""
         columns = {}
         for column in self._columns:
@@ -113,7 +113,7 @@ class Cleaner:
                 columns[column.name] = piece.frame.get_column(recipe.columns[0])
         return pl.DataFrame(columns)
 
-    def _report(self, piece: Piece, rejects: pl.DataFrame) -> None:
+    def _report(self, piece: FilePiece, rejects: pl.DataFrame) -> None:
         if piece.margins is not None:
             rejects = pl.concat([piece.margins, rejects])
         if rejects.is_empty():

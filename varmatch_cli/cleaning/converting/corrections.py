@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from varmatch_cli.cleaning.columnwise import feed_text
-from varmatch_cli.cleaning.day_orders import shown_orders
-from varmatch_cli.cleaning.decimal_marks import shown_marks
-from varmatch_cli.cleaning.distinct_cells import DATE_TYPES, NUMBER_TYPES
+from varmatch_cli.cleaning.choosing.day_orders import shown_orders
+from varmatch_cli.cleaning.choosing.decimal_marks import shown_marks
+from varmatch_cli.cleaning.choosing.strands import Strand
+from varmatch_cli.cleaning.choosing.survey import survey_columns
+from varmatch_cli.cleaning.converting.columnwise import feed_text
+from varmatch_cli.cleaning.converting.distinct_cells import DATE_TYPES, NUMBER_TYPES
+from varmatch_cli.cleaning.converting.moments import SEPARATORS, order_for
 from varmatch_cli.cleaning.doubts import CleaningDoubt, Topic
-from varmatch_cli.cleaning.moments import SEPARATORS, order_for
 from varmatch_cli.cleaning.rules import Feed
-from varmatch_cli.cleaning.strands import Strand
-from varmatch_cli.cleaning.survey import survey_columns
 from varmatch_cli.tables.table import SAMPLE_ROWS
 
 

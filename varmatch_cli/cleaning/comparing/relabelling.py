@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from varmatch_cli.cleaning import labels
+from varmatch_cli.cleaning.comparing import label_pairs
 from varmatch_cli.lexicon.name_hints import mostly, names_an_id, names_free_text
 from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING, MISSING_SIGNS
 
@@ -47,7 +47,7 @@ def are_labels(files: Sequence[Counter[str]], names: Sequence[str]) -> bool:
     """Whether they are a few values that come again and again: no ids, and no free text."""
     if not may_be_recoded(files, names):
         return False
-    keys = set(map(labels.spelling_key, set[str]().union(*files)))
+    keys = set(map(label_pairs.spelling_key, set[str]().union(*files)))
     has_digits = any(character.isdigit() for key in keys for character in key)
     is_id = mostly(names_an_id, names)
     is_repeated = any(counts.total() >= REPEATS * len(counts) > 0 for counts in files)
@@ -61,14 +61,14 @@ def relabel(
 ) -> Relabelling:
     """Map one vocabulary onto another. If that is `closed`, no other label is allowed."""
     if only_code_lists:
-        return Relabelling(labels.by_code_list(source, target, closed=closed))
-    found = labels.same_spelling(source, target)
+        return Relabelling(label_pairs.by_code_list(source, target, closed=closed))
+    found = label_pairs.same_spelling(source, target)
     if source.keys() - found.keys():
-        found = labels.by_code_list(source, target, closed=closed) | found
+        found = label_pairs.by_code_list(source, target, closed=closed) | found
     reworded = {}
     if closed or not found:
-        reworded = labels.by_shared_words(source.keys() - found.keys(), target, closed=closed)
-    found = (found | reworded) or labels.by_abbreviation(source, target)
+        reworded = label_pairs.by_shared_words(source.keys() - found.keys(), target, closed=closed)
+    found = (found | reworded) or label_pairs.by_abbreviation(source, target)
     unsure = {}
     for label in source:
         if label in found:
@@ -76,9 +76,9 @@ def relabel(
         if not found and _are_numbered(source, target):
             unsure[label] = list(target)
         elif closed or reworded:
-            unsure[label] = labels.candidates(label, list(target), closed=True)
+            unsure[label] = label_pairs.candidates(label, list(target), closed=True)
         elif max(len(source), len(target)) <= MAX_COMPARED:
-            near = labels.candidates(label, list(target), closed=False)
+            near = label_pairs.candidates(label, list(target), closed=False)
             unsure[label] = [other for other in near if _may_be_slip(label, other, source)]
     return Relabelling(found, {label: near for label, near in unsure.items() if near})
 

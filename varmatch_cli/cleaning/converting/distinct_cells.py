@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 import polars as pl
 
-from varmatch_cli.cleaning import moments
-from varmatch_cli.cleaning.labels import same_spelling
-from varmatch_cli.cleaning.quantities import read_quantities, write_quantities
-from varmatch_cli.cleaning.relabelling import may_be_label
+from varmatch_cli.cleaning.comparing.label_pairs import same_spelling
+from varmatch_cli.cleaning.comparing.relabelling import may_be_label
+from varmatch_cli.cleaning.converting import moments
+from varmatch_cli.cleaning.converting.quantities import read_quantities, write_quantities
 from varmatch_cli.cleaning.rules import ColumnType, Feed
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 from varmatch_cli.lexicon.spellings import MISSING, SPREADSHEET_ERRORS

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from varmatch_cli.cleaning.scales import THOUSAND
-from varmatch_cli.cleaning.strands import Strand, grouped
-from varmatch_cli.cleaning.survey import total, typical_size
+from varmatch_cli.cleaning.choosing.strands import Strand, grouped
+from varmatch_cli.cleaning.choosing.survey import total, typical_size
+from varmatch_cli.cleaning.comparing.scales import THOUSAND
 from varmatch_cli.lexicon.numbers import OTHER_MARK
 
 DISSENT = 0.1  # a larger share of numbers with the other mark is more than slips

@@ -9,8 +9,8 @@ from fractions import Fraction
 
 import polars as pl
 
-from varmatch_cli.cleaning.distinct_cells import NUMBER_TYPES
-from varmatch_cli.cleaning.quantities import accepts_currency, read_affixes, unit_scaling
+from varmatch_cli.cleaning.converting.distinct_cells import NUMBER_TYPES
+from varmatch_cli.cleaning.converting.quantities import accepts_currency, read_affixes, unit_scaling
 from varmatch_cli.cleaning.rules import Feed
 from varmatch_cli.lexicon.numbers import GROUP_MARKS, OTHER_MARK
 

@@ -7,20 +7,20 @@ from typing import Any
 
 import polars as pl
 
-from varmatch_cli.cleaning.categories import are_truths
-from varmatch_cli.cleaning.checks import (
+from varmatch_cli.cleaning.choosing.categories import are_truths
+from varmatch_cli.cleaning.choosing.day_orders import counted_days
+from varmatch_cli.cleaning.choosing.strands import Strand
+from varmatch_cli.cleaning.choosing.survey import NumberForm, Survey, total
+from varmatch_cli.cleaning.comparing.relabelling import FEW_LABELS, are_labels
+from varmatch_cli.cleaning.converting.checks import (
     DECIMAL_DIGITS,
     MICROSECOND_PLACES,
     NANOSECOND_PLACES,
     ZONE,
     survives_float,
 )
-from varmatch_cli.cleaning.day_orders import counted_days
-from varmatch_cli.cleaning.moments import MIDNIGHT
-from varmatch_cli.cleaning.relabelling import FEW_LABELS, are_labels
+from varmatch_cli.cleaning.converting.moments import MIDNIGHT
 from varmatch_cli.cleaning.rules import MAX_PLACES, ColumnType
-from varmatch_cli.cleaning.strands import Strand
-from varmatch_cli.cleaning.survey import NumberForm, Survey, total
 from varmatch_cli.lexicon.name_hints import mostly, names_a_code, names_a_date, names_an_id
 from varmatch_cli.lexicon.single_cells import is_time
 from varmatch_cli.lexicon.units import units_in_name

@@ -3,11 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from varmatch_cli.cleaning import labels
-from varmatch_cli.cleaning.relabelling import MAX_COMPARED, Relabelling, may_be_label, relabel
+from varmatch_cli.cleaning.choosing.strands import Strand
+from varmatch_cli.cleaning.choosing.survey import Survey
+from varmatch_cli.cleaning.comparing import label_pairs
+from varmatch_cli.cleaning.comparing.relabelling import (
+    MAX_COMPARED,
+    Relabelling,
+    may_be_label,
+    relabel,
+)
 from varmatch_cli.cleaning.rules import Rule
-from varmatch_cli.cleaning.strands import Strand
-from varmatch_cli.cleaning.survey import Survey
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 from varmatch_cli.lexicon.spellings import MISSING_SIGNS
 
@@ -53,13 +58,13 @@ def _unified(vocabulary: Counter[str]) -> dict[str, str]:
     usual: dict[str, str] = {}
     found = {}
     for label, _ in vocabulary.most_common():
-        key = labels.spelling_key(label)
-        is_case_telling = len(key) <= labels.SHORT_CODE and key not in TRUTH_VALUES
+        key = label_pairs.spelling_key(label)
+        is_case_telling = len(key) <= label_pairs.SHORT_CODE and key not in TRUTH_VALUES
         found[label] = label if is_case_telling else usual.setdefault(key, label)
     kept = _recounted(vocabulary, found)
     if len(kept) > MAX_COMPARED and len(vocabulary) - len(kept) < HABIT * len(kept):
         return {}
-    listed = labels.by_code_list(kept, kept, closed=False) if len(kept) > 2 else {}
+    listed = label_pairs.by_code_list(kept, kept, closed=False) if len(kept) > 2 else {}
     listed = {label: other for label, other in listed.items() if other in kept}
     return {label: listed.get(spelling, spelling) for label, spelling in found.items()}
 

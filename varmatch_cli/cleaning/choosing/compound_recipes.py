@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from varmatch_cli.cleaning import compounds
-from varmatch_cli.cleaning.compounds import Cells, Family, filled
+from varmatch_cli.cleaning.comparing import compounds
+from varmatch_cli.cleaning.comparing.compounds import Cells, Family, filled
 from varmatch_cli.cleaning.rules import Recipe
 from varmatch_cli.lexicon import compound_cells as forms
 from varmatch_cli.lexicon.single_cells import date_parts, number_value

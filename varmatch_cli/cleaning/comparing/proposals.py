@@ -7,10 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from varmatch_cli.cleaning import date_formats
-from varmatch_cli.cleaning.conversions import NUMBER_PATTERNS
-from varmatch_cli.cleaning.relabelling import are_labels, may_be_label, may_be_recoded, relabel
-from varmatch_cli.cleaning.scales import sizes_of, thousandfold
+from varmatch_cli.cleaning.comparing import date_formats
+from varmatch_cli.cleaning.comparing.relabelling import (
+    are_labels,
+    may_be_label,
+    may_be_recoded,
+    relabel,
+)
+from varmatch_cli.cleaning.comparing.scales import sizes_of, thousandfold
+from varmatch_cli.cleaning.converting.pair_conversions import NUMBER_PATTERNS
 from varmatch_cli.lexicon.numbers import OTHER_MARK
 from varmatch_cli.lexicon.units import (
     Unit,
@@ -74,7 +79,7 @@ class Proposer:
             return None
         if all(date_formats.is_date_like(side[len(side) // 2]) for side in (target, source)):
             return self._date_conversion(target, source)
-        wanted, found = _Numbers.of(target, names[0]), _Numbers.of(source, names[1])
+        wanted, found = _NumberColumn.of(target, names[0]), _NumberColumn.of(source, names[1])
         if wanted and found:
             return _number_conversion(wanted, found)
         shared = len(set(target) & set(source))
@@ -102,14 +107,14 @@ class Proposer:
 
 
 @dataclass(frozen=True)
-class _Numbers:
+class _NumberColumn:
     values: list[str]  # without the suffix
     marks: list[str]  # the decimal marks with which nearly all of them are numbers
     suffix: str  # a unit that every cell ends in
     units: list[Unit]
 
     @classmethod
-    def of(cls, values: Sequence[str], name: str) -> "_Numbers | None":
+    def of(cls, values: Sequence[str], name: str) -> "_NumberColumn | None":
         ending = _SUFFIX.search(values[0])
         suffix = ending[0] if ending and units_spelled(ending[0]) else ""
         if not all(value.endswith(suffix) for value in values):
@@ -130,7 +135,7 @@ def _fit_most(values: Sequence[str], mark: str) -> bool:
     return len(misfits) <= (1 - MOST) * len(values) and not any(map(other.fullmatch, misfits))
 
 
-def _number_conversion(target: _Numbers, source: _Numbers) -> Conversion | None:
+def _number_conversion(target: _NumberColumn, source: _NumberColumn) -> Conversion | None:
     shared = [mark for mark in target.marks if mark in source.marks]
     to_mark, from_mark = (shared[0], shared[0]) if shared else (target.marks[0], source.marks[0])
     settings: dict[str, object] = {"from_decimal": from_mark, "to_decimal": to_mark}

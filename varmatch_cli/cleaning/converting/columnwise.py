@@ -6,13 +6,13 @@ from typing import ClassVar
 
 import polars as pl
 
-from varmatch_cli.cleaning.checks import ZONE, as_type, constraint_checks, misfit_reason
-from varmatch_cli.cleaning.conversions import convert_or_stop
-from varmatch_cli.cleaning.distinct_cells import Memory
-from varmatch_cli.cleaning.joins import present, recipe_text
-from varmatch_cli.cleaning.moments import MIDNIGHT
+from varmatch_cli.cleaning.converting.checks import ZONE, as_type, constraint_checks, misfit_reason
+from varmatch_cli.cleaning.converting.distinct_cells import Memory
+from varmatch_cli.cleaning.converting.joins import present, recipe_text
+from varmatch_cli.cleaning.converting.moments import MIDNIGHT
+from varmatch_cli.cleaning.converting.pair_conversions import convert_or_stop
+from varmatch_cli.cleaning.converting.shortcuts import quick_number, split_timestamps
 from varmatch_cli.cleaning.rules import Feed, Rule
-from varmatch_cli.cleaning.shortcuts import quick_number, split_timestamps
 from varmatch_cli.tables.as_text import column_as_text
 
 EXAMPLE_ROWS = 20  # among which a shortcut looks for a cell to model itself on

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from varmatch_cli.cleaning.choosing.survey import NumberForm, Survey, typical_size
 from varmatch_cli.cleaning.doubts import CleaningDoubt, Topic
 from varmatch_cli.cleaning.rules import Recipe, Spelling
-from varmatch_cli.cleaning.survey import NumberForm, Survey, typical_size
 
 Key = TypeVar("Key", bound=Hashable)
 

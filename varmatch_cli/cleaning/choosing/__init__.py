@@ -1,0 +1,1 @@
+"""From samples to the rules and recipes of a mapping."""

@@ -1,0 +1,1 @@
+"""Comparing the cells of two tables in plain Python, cheaply enough for every `align`."""

@@ -1,0 +1,1 @@
+"""Following rules and recipes, as polars expressions."""
