@@ -194,6 +194,14 @@ def test_shifted_labels_keep_their_names_across_layouts():
     assert all(column.output == column.name for column in result.sources[1].columns)
 
 
+def test_a_new_year_is_a_new_column():
+    def years(*numbers):
+        return pl.DataFrame({str(year): people(year)["salary"] for year in numbers})
+
+    result = varmatch.stack([years(2021, 2022, 2023), years(2022, 2023, 2024)])
+    assert result.columns == ["2021", "2022", "2023", "2024", "source"]
+
+
 @pytest.mark.parametrize(
     ("name", "first", "second", "topic"),
     [

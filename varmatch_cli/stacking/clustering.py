@@ -3,26 +3,12 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from varmatch_cli.matching.alignment import assign
-from varmatch_cli.stacking.links import Links, with_namesake
+from varmatch_cli.stacking.belonging import PASSES, PLAUSIBLE, Fits, with_namesake, with_popularity
+from varmatch_cli.stacking.links import Links
 from varmatch_cli.support.arrays import Array
-
-LINKAGE = 0.3  # the mean probability from which two groups are first joined
-JOINING = 0.5  # a column belongs to a group if that is more likely right than wrong
-POPULARITY = 0.5  # a variable that many layouts have is likelier in one more, by this power
-PASSES = 3  # later ones move almost nothing
-
-
-@dataclass(frozen=True)
-class Fits:
-    """How well each column of one layout fits the groups that it could join."""
-
-    groups: Array
-    scores: Array  # columns x groups
 
 
 def cluster(links: Links) -> tuple[Array, list[Fits]]:
@@ -36,11 +22,6 @@ def cluster(links: Links) -> tuple[Array, list[Fits]]:
     return groups.of_column, [groups.fits(layout) for layout in layouts]
 
 
-def _belonging(mean: Array, witnesses: Array) -> Array:
-    odds = mean * witnesses**POPULARITY
-    return odds / (odds + 1 - mean)
-
-
 def _average_linkage(links: Links) -> Array:
     """Join the two likeliest groups, again and again. A group goes by one of its columns."""
     layout_of = links.layout_of.tolist()
@@ -52,7 +33,7 @@ def _average_linkage(links: Links) -> Array:
     ends = links.source.tolist(), links.target.tolist()
     for a, b, probability in zip(*ends, links.probability.tolist(), strict=True):
         sums[a][b] = probability
-        if a < b and probability >= LINKAGE:
+        if a < b and probability >= PLAUSIBLE:
             queue.append((-probability, a, b))
     heapq.heapify(queue)
     deferred: dict[tuple[int, int], float] = {}
@@ -69,7 +50,7 @@ def _average_linkage(links: Links) -> Array:
         )
         mean = sums[small][large] / max(pairs, 1)
         if mean < -negative_bound:
-            if mean >= LINKAGE and deferred.get((small, large)) != mean:
+            if mean >= PLAUSIBLE and deferred.get((small, large)) != mean:
                 deferred[small, large] = mean
                 heapq.heappush(queue, (-mean, a, b))
             continue
@@ -104,7 +85,7 @@ class _Groups:
         compared = self._links.compared[layout]
         pairs = [max((self._holders[g] & compared).bit_count(), 1) for g in groups.tolist()]
         counts = np.array(pairs, np.float32)
-        scores = _belonging(np.minimum(sums / counts, 1), counts)
+        scores = with_popularity(sums / counts, counts)
         namesakes = positions[links.joins_namesakes], places[links.joins_namesakes]
         scores[namesakes] = with_namesake(scores[namesakes])
         return Fits(groups, scores)
@@ -112,9 +93,7 @@ class _Groups:
     def place_anew(self, layout: int) -> bool:
         """Give the layout its best place among the others' groups, and say if that moved it."""
         bit = 1 << layout
-        fits = self.fits(layout)
-        rows, columns = assign(fits.scores, JOINING)
-        chosen = dict(zip(rows.tolist(), fits.groups[columns].tolist(), strict=True))
+        chosen = self.fits(layout).best()
         before = self._own(layout).tolist()
         for group in before:
             self._holders[group] &= ~bit

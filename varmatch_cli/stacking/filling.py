@@ -7,28 +7,30 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from varmatch_cli.matching.alignment import assign
 from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.profiling.profile import Profile, profile_tables
 from varmatch_cli.stacking.agreement import kinds
+from varmatch_cli.stacking.belonging import (
+    JOINING,
+    NAMESAKE_FLOOR,
+    PASSES,
+    PLAUSIBLE,
+    with_namesake,
+    with_odds,
+    with_popularity,
+)
 from varmatch_cli.stacking.headers import namesake_keys
 from varmatch_cli.stacking.layouts import Layout
-from varmatch_cli.stacking.links import (
-    NAMESAKE,
-    NAMESAKE_FLOOR,
-    Links,
-    likeness,
-    pair_probabilities,
-    with_namesake,
-)
+from varmatch_cli.stacking.links import Links, likeness
 from varmatch_cli.stacking.mapping import MappedColumn, Mapping
+from varmatch_cli.stacking.pairs import NAMESAKE, pair_probabilities
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.support.progress import track
 from varmatch_cli.tables.table import Sample
 
 LEFT_OUT = -1  # in place of an output column's position
-FILLING = 0.4  # the score from which a column fills a given one
 NEAREST_KNOWN = 8  # layouts of a mapping that a new one is compared with
-OWN_WEIGHT = 1.0  # of a column's own score, against a certain partner's in another layout
 
 # How a column's kind changes the odds that it fills a field of some type.
 _NUMBER_ODDS = {"words": 0.1, "date": 0.1, "number": 1.5}
@@ -95,7 +97,7 @@ class Given:
             for layout in track(range(len(profiles)), "Placing columns")
         ]
         own_scores = np.concatenate(alone)
-        scores = _with_partners(own_scores, links)
+        scores = _with_fillers(_with_partners(own_scores, links), links)
         if not matcher.values_only:
             keys = [key for profile in profiles for key in namesake_keys(profile.names)]
             self._keep_namesakes(scores, own_scores, keys)
@@ -123,8 +125,7 @@ class Given:
         for position, column in enumerate(self.mapping.columns):
             if odds_by_kind := _TYPE_ODDS.get(column.type):
                 factor = np.array([odds_by_kind.get(kind, 1) for kind in column_kinds])
-                likely = scores[:, position] * factor
-                scores[:, position] = likely / (likely + 1 - scores[:, position])
+                scores[:, position] = with_odds(scores[:, position], factor)
         return scores
 
     def _follow_earlier_names(self, scores: Array, keys: list[str]) -> None:
@@ -177,13 +178,24 @@ def _descriptions(columns: Sequence[MappedColumn]) -> list[Sample]:
 
 def _with_partners(scores: Array, links: Links) -> Array:
     """Average each column's scores with those of the columns that it probably is."""
-    together = np.empty_like(scores)
-    for layout in range(len(links.compared)):
-        own = scores[links.columns(layout)]
-        outgoing = links.of_layout(layout)
-        distinct, places = np.unique(outgoing.target, return_inverse=True)
-        weights = np.zeros((len(own), len(distinct)), np.float32)
-        weights[outgoing.source - links.starts[layout], places] = outgoing.probability
-        total = OWN_WEIGHT + weights.sum(axis=1, keepdims=True)
-        together[links.columns(layout)] = (OWN_WEIGHT * own + weights @ scores[distinct]) / total
-    return together
+    weights = 1 + np.bincount(links.source, links.probability, len(scores))[:, None]
+    return (scores + links.sums(scores)) / weights
+
+
+def _with_fillers(scores: Array, links: Links) -> Array:
+    """Weigh in how well each column fits those that fill each given column in other layouts."""
+    layouts = range(len(links.compared))
+    others = [np.flatnonzero(links.is_compared(layout)) for layout in layouts]
+    current, threshold = scores, PLAUSIBLE
+    for _ in range(PASSES):
+        fills = np.zeros_like(scores)
+        for layout in layouts:
+            rows, outputs = assign(current[links.columns(layout)], threshold)
+            fills[links.starts[layout] + rows, outputs] = 1
+        by_layout = np.add.reduceat(fills, links.starts[:-1])
+        # The given column itself is a witness too.
+        witnesses = 1 + np.array([by_layout[each].sum(axis=0) for each in others])[links.layout_of]
+        with_fillers = (scores + links.sums(fills)) / witnesses
+        current = with_popularity((scores + with_fillers) / 2, witnesses)
+        threshold = JOINING
+    return current

@@ -2,24 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.matching.columns import Columns
 from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.profiling.profile import Profile
-from varmatch_cli.stacking.agreement import contradicts_positions, differences
+from varmatch_cli.stacking.belonging import FAINT
 from varmatch_cli.stacking.headers import namesake_keys
+from varmatch_cli.stacking.pairs import NAMESAKE, pair_probabilities
 from varmatch_cli.support.arrays import Array, scramble, unit
 from varmatch_cli.support.progress import track
 
-NAMESAKE = 0.95  # the least probability of two columns with one name
-NAMESAKE_FLOOR = 0.5  # and of a column and a group in which it has a namesake
-PLAINLY_BETTER = 0.8  # a rival this likely can take a column from its namesake,
-PLAINLY_WORSE = 0.2  # if the model gives the namesake less than this
-FALSE_LABELS = 0.2  # the share of equal labels whose values may disagree, as when recoded
-FAINT = 0.01  # weaker links change no average that matters
 MOST_LINKS = 8  # from one column into one layout, which bounds the links of very wide ones
 
 COLUMN_PAIRS = 600_000  # a few seconds of scoring, within which every layout meets every other
@@ -38,7 +33,7 @@ class Links:
     names: Array  # for each column, a number that its namesakes share, or -1
     compared: list[int]  # for each layout, a bit for each layout that it was compared with
 
-    @property
+    @cached_property
     def layout_of(self) -> Array:
         """The layout of each column."""
         return np.repeat(np.arange(len(self.compared)), np.diff(self.starts))
@@ -55,6 +50,21 @@ class Links:
     def of_layout(self, layout: int) -> "Links":
         """Only the links from one layout's columns."""
         return self._only(slice(*np.searchsorted(self.source, self.starts[layout : layout + 2])))
+
+    def is_compared(self, layout: int) -> list[bool]:
+        """For each layout, whether this one was compared with it."""
+        return [bool(self.compared[layout] >> other & 1) for other in range(len(self.compared))]
+
+    def sums(self, values: Array) -> Array:
+        """Columns x n, as `values` is: the sum of each column's partners' rows, by probability."""
+        totals = np.zeros_like(values)
+        for layout in range(len(self.compared)):
+            own = self.of_layout(layout)
+            partners, places = np.unique(own.target, return_inverse=True)
+            weights = np.zeros((len(totals[self.columns(layout)]), len(partners)), values.dtype)
+            weights[own.source - self.starts[layout], places] = own.probability
+            totals[self.columns(layout)] = weights @ values[partners]
+        return totals
 
     def among(self, is_kept: Array) -> "Links":
         """Only the links between these columns."""
@@ -84,23 +94,6 @@ def link_layouts(profiles: Sequence[Profile], matcher: Matcher) -> Links:
     order = np.lexsort((target, source))
     probability = np.tile(probability, 2)
     return Links(starts, source[order], target[order], probability[order], names, compared)
-
-
-def pair_probabilities(left: Profile, others: Sequence[Profile], matcher: Matcher) -> list[Array]:
-    """For each other table, left columns x its columns: the model's view, and the headers'."""
-    matrices = [each.probabilities for each in matcher.compare(left, others)] if others else []
-    for right, matrix in zip(others, matrices, strict=True):
-        if not matcher.values_only:
-            _trust_namesakes(left, right, matrix)
-        if _is_part_without_header(left, right, matrix, matcher):
-            matrix[:] = np.minimum(matrix, 1 - NAMESAKE)
-            np.fill_diagonal(matrix, NAMESAKE)
-    return matrices
-
-
-def with_namesake(scores: Array) -> Array:
-    """The scores of columns for groups in which they have a namesake: enough to join them."""
-    return NAMESAKE_FLOOR + (1 - NAMESAKE_FLOOR) * scores
 
 
 def likeness(left: Sequence[Profile], right: Sequence[Profile], matcher: Matcher) -> Array:
@@ -146,44 +139,6 @@ def _strongest(matrix: Array) -> tuple[Array, Array]:
         is_link &= is_best
     rows, columns = np.nonzero(is_link)
     return rows, columns
-
-
-def _trust_namesakes(left: Profile, right: Profile, matrix: Array) -> None:
-    """Equal names are one variable, unless either column has a plainly better partner."""
-    place = {key: column for column, key in enumerate(namesake_keys(right.names)) if key}
-    pairs = [(i, place[key]) for i, key in enumerate(namesake_keys(left.names)) if key in place]
-    if not pairs:
-        return
-    rows, columns = np.array(pairs).T
-    disagree = np.array(
-        [bool(d) for d in differences(left.sketches[rows], right.sketches[columns])]
-    )
-    is_telling = np.array([bool(informative_name(left.names[row])) for row in rows])
-    # Columns with agreeing namesakes are spoken for, however well Q1 fits last year's Q2.
-    left_free = np.isin(np.arange(len(left.names)), rows[~disagree], invert=True)
-    right_free = np.isin(np.arange(len(right.names)), columns[~disagree], invert=True)
-    best_rival = np.maximum(
-        (matrix[rows] * right_free).max(axis=1), (matrix[:, columns].T * left_free).max(axis=1)
-    )
-    is_outbid = (best_rival >= PLAINLY_BETTER) & (matrix[rows, columns] < PLAINLY_WORSE)
-    # Labels such as Q1 or V1 are believed all together, or else they are only numbering.
-    are_labels_true = disagree[~is_telling].sum() <= FALSE_LABELS * np.count_nonzero(~is_telling)
-    is_trusted = np.where(is_telling, ~is_outbid, are_labels_true)
-    rows, columns = rows[is_trusted], columns[is_trusted]
-    trusted = np.maximum(matrix[rows, columns], NAMESAKE)
-    matrix[rows] = np.minimum(matrix[rows], 1 - NAMESAKE)
-    matrix[:, columns] = np.minimum(matrix[:, columns], 1 - NAMESAKE)
-    matrix[rows, columns] = trusted
-
-
-def _is_part_without_header(left: Profile, right: Profile, matrix: Array, matcher: Matcher) -> bool:
-    """Whether these are parts of a table that was cut up, of which only one kept the header."""
-    if len(left.names) != len(right.names):
-        return False
-    if any(namesake_keys(left.names)) == any(namesake_keys(right.names)):
-        return False
-    is_in_place = np.diag(matrix) >= matcher.threshold
-    return bool(is_in_place.mean() > 0.5) and not contradicts_positions(left, right, matcher)
 
 
 def _name_numbers(profiles: Sequence[Profile]) -> Array:
