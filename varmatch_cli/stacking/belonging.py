@@ -11,6 +11,7 @@ JOINING = 0.5  # a column joins a group if that is more likely right than wrong
 CONTESTED = 0.4  # unless rivals leave it less than this: of two equal ones, neither joins
 PLAUSIBLE = 0.1  # groups start from this mean probability, and must then earn their members
 PASSES = 3  # of placing each layout anew; later ones move almost nothing
+MOST_WITNESSES = 6  # they err alike, so more would let a large group draw in anything
 NAMESAKE_FLOOR = 0.5  # the least fit of a column to a group in which it has a namesake
 FAINT = 0.01  # weaker links and fits change nothing that matters
 CERTAINTY = 0.999  # the most that a fit is believed, which keeps its odds finite
@@ -63,7 +64,7 @@ def with_popularity(means: Array, witnesses: Array) -> Array:
     A variable that many layouts have is likelier in one more, which no single pair can know. As in
     a Chinese restaurant process, its prior odds grow with their number.
     """
-    return with_odds(np.minimum(means, 1), witnesses)
+    return with_odds(np.minimum(means, 1), np.minimum(witnesses, MOST_WITNESSES))
 
 
 def with_namesake(scores: Array) -> Array:

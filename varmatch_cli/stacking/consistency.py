@@ -8,6 +8,8 @@ from varmatch_cli.stacking.belonging import FAINT
 from varmatch_cli.stacking.links import Links
 from varmatch_cli.support.arrays import Array, ranges
 
+DIRECT_WEIGHT = 6  # a pair's own link counts as so many paths, which only repeat other links
+
 
 def made_consistent(links: Links) -> Links:
     """Average each link with the paths through third layouts, as ProbCons does for sequences."""
@@ -53,8 +55,7 @@ def _of_layout(
     source_thirds = totals[source] - to_layouts[source - links.starts[layout], layout_of[target]]
     target_thirds = totals[target] - np.bincount(own.target, own.probability, columns)[target]
     possible = np.sqrt(np.maximum(source_thirds * target_thirds, 0))
-    # The direct link counts once from each end.
-    probability = np.minimum((2 * direct + by_paths) / (2 + possible), 1)
+    probability = np.minimum((DIRECT_WEIGHT * direct + by_paths) / (DIRECT_WEIGHT + possible), 1)
 
     is_settled = np.zeros(len(pairs), bool)
     is_settled[direct_places] = own.joins_namesakes

@@ -13,7 +13,7 @@ from varmatch_cli.stacking.belonging import Fits
 from varmatch_cli.stacking.plan import Doubt, Verdict
 from varmatch_cli.support.arrays import Array
 
-SURE = 0.75  # a merge less likely than this needs a look
+SURE = 0.7  # a merge less likely than this needs a look
 NEAR_MISS = 0.4  # and so does a column that is this likely to belong where it did not go
 MOST_ALTERNATIVES = 5
 TYPICAL_CANDIDATES = 7  # of a group's columns, among which the most typical is sought
