@@ -75,6 +75,14 @@ def test_a_name_that_cannot_be_split_surely_is_kept_whole_or_needs_a_look():
     assert is_whole or "leave open where" in cleaned.doubts
 
 
+def test_parts_that_every_layout_has_joined_leave_no_column():
+    whole, parts = CASES["name"]
+    german = dict(zip(["Vorname", "Nachname"], parts.values(), strict=True))
+    table = clean(KEYS | whole, KEYS | parts, KEYS | german).table
+    assert list(table) == ["email", "Full name", "source"]
+    assert table["Full name"] == whole["Full name"] * 3
+
+
 def test_a_timestamp_with_a_zone_is_not_split():
     zoned = {"Date": ["2024-01-31T09:30:00+01:00", "2024-02-01T17:05:00+01:00"]}
     table = clean(KEYS | CASES["timestamp"][1], KEYS | zoned).table

@@ -199,6 +199,11 @@ def test_an_unsure_label_stays_and_its_candidates_are_in_the_mapping():
     assert numbers.table["x"][3:] == ["1", "2", "2", "1"] and "left as written" in numbers.doubts
 
 
+def test_a_targets_text_has_one_spelling_too():
+    cleaned = one_column("Open|Shut|Open", "OPEN", target=target(key="string", x="string"))
+    assert cleaned.table["x"] == ["Open", "Shut", "Open", "Open"]
+
+
 def test_labels_take_the_targets_permitted_values():
     field = {"type": "string", "constraints": {"enum": ["Female", "Male"]}}
     cleaned = clean(numbered("m|F|MALE|robot", "sex"), target=target(key="string", sex=field))

@@ -8,7 +8,7 @@ from varmatch_cli.cleaning.choosing.categories import choose_labels
 from varmatch_cli.cleaning.choosing.day_orders import choose_century, counted_days
 from varmatch_cli.cleaning.choosing.measures import choose_measure
 from varmatch_cli.cleaning.choosing.strands import Strand, completed_recipe, grouped
-from varmatch_cli.cleaning.comparing.relabelling import may_be_recoded
+from varmatch_cli.cleaning.comparing.relabelling import are_labels, may_be_recoded
 from varmatch_cli.cleaning.converting.columnwise import whole_feed
 from varmatch_cli.cleaning.converting.distinct_cells import DATE_TYPES, NUMBER_TYPES
 from varmatch_cli.cleaning.doubts import CleaningDoubt
@@ -40,10 +40,18 @@ class Draft(Generic[Column]):
         }
         self._rule_changes: dict[str, Any] = {}
         self._given = column.read_as or self._type_of_parts()
-        kind = self._given or kinds.choose_kind(strands, self._names)
-        if kind == "text" and column.permitted:
-            kind = "category"
-        self.kind = _WIDEST.get(kind, kind)
+        # A target has no word for a category, so its text may still be labels.
+        self._is_open_text = column.read_as == "text" and not (self._settled or column.pattern)
+        self.kind = self._kind()
+
+    def _kind(self) -> ColumnType:
+        kind = self._given or kinds.choose_kind(self.strands, self._names)
+        files = [strand.survey.values for strand in self.strands]
+        if kind == "text" and (
+            self.column.permitted or (self._is_open_text and are_labels(files, self._names))
+        ):
+            return "category"
+        return _WIDEST.get(kind, kind)
 
     def _type_of_parts(self) -> ColumnType | None:
         types = [_PART_TYPES.get(recipe.part) for recipe in self.column.recipes.values()]
@@ -67,7 +75,7 @@ class Draft(Generic[Column]):
                 strand.found["values"] = {k: v for k, v in truths.items() if v and v != k}
         elif self.kind == "category":
             self._choose_labels()
-        elif self._given is None:
+        elif self._given is None or self._is_open_text:
             self._choose_codes()
 
     def _choose_measure(self) -> None:
@@ -77,9 +85,7 @@ class Draft(Generic[Column]):
         is_open = any(strand.layout not in self._settled for strand in self.strands)
         self.mixes_currencies = len(currencies) > 1 and is_open
         if is_open:
-            self._rule_changes["currency"] = (
-                None if self.mixes_currencies else min(currencies, default=None)
-            )
+            self._rule_changes["currency"] = min(currencies) if len(currencies) == 1 else None
         for strand in self.strands:
             if self._given and any(form.is_code for form in strand.survey.numbers):
                 strand.found["leading_zeros"] = True
@@ -107,8 +113,11 @@ class Draft(Generic[Column]):
             self._forget()
 
     def _forget(self) -> None:
+        self.mixes_currencies = False
+        self._rule_changes.clear()
         for strand in self.strands:
             strand.found.clear()
+            strand.doubts.clear()
 
     def _recipes(self) -> dict[str, Recipe]:
         layouts = grouped(self.strands, lambda strand: strand.layout)
@@ -136,33 +145,31 @@ class Draft(Generic[Column]):
         }
 
     def finish(self, trials: Mapping[int, kinds.Trial]) -> Column:
-        if not self.strands:
+        if all(strand.layout in self._settled for strand in self.strands):
             return self.column
         own = {strand: trials[strand.number] for strand in self.strands if strand.number in trials}
-        results = list(own.values())
-        cells, failures = sum(t.cells for t in results), sum(t.failures for t in results)
-        if self._given:
-            changes = self._for_given_type(self._given, own)
-        elif cells - failures < kinds.READABLE * cells:
-            self.mixes_currencies = False
-            self._forget()
-            return self.column.model_copy(update={"type": "text", "recipes": self._recipes()})
-        else:
-            is_money = bool(self._rule_changes.get("currency")) or self.mixes_currencies
-            uncut = [trial for strand, trial in own.items() if strand.recipe.part != "date"]
-            type_ = kinds.narrowest_type(self.kind, uncut, is_money=is_money)
-            if kinds.has_few_failures(results):
-                changes = {"type": type_, **kinds.storage(type_, results)}
-            else:
-                changes = {"type": "text", "tidy": "decimal" if type_ == "integer" else type_}
-                self._doubt(
-                    f"stays text, as {failures:,} of {cells:,} sampled cells do not convert"
-                )
+        changes = (
+            self._for_given_type(self._given, own) if self._given else self._inferred_type(own)
+        )
         if changes.get("zones") == "some":
             self._doubt("only some of its times state a zone, so typed formats hold them as text")
         self._gather_doubts()
         changes |= self._rule_changes | {"recipes": self._recipes()}
         return self.column.model_copy(update=changes)
+
+    def _inferred_type(self, own: Mapping[Strand, kinds.Trial]) -> dict[str, Any]:
+        trials = list(own.values())
+        is_money = bool(self._rule_changes.get("currency")) or self.mixes_currencies
+        uncut = [trial for strand, trial in own.items() if strand.recipe.part != "date"]
+        type_ = kinds.narrowest_type(self.kind, uncut, is_money=is_money)
+        if kinds.has_few_failures(trials):
+            return {"type": type_, **kinds.storage(type_, trials)}
+        cells, failures = sum(t.cells for t in trials), sum(t.failures for t in trials)
+        if cells - failures < kinds.READABLE * cells or type_ not in NUMBER_TYPES + DATE_TYPES:
+            self._forget()
+            return {"type": "text"}
+        self._doubt(f"stays text, as {failures:,} of {cells:,} sampled cells do not convert")
+        return {"type": "text", "tidy": "decimal" if type_ == "integer" else type_}
 
     def _for_given_type(
         self, type_: ColumnType, own: Mapping[Strand, kinds.Trial]

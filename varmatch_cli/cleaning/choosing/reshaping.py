@@ -52,6 +52,7 @@ class _Shape(Generic[Column]):
         self._recipes = {column.name: dict(column.recipes) for column in columns}
         self._own = {layout: compounds.find_families(table) for layout, table in tables.items()}
         self._families = self._output_families()
+        self._reshaped: set[tuple[str, str]] = set()  # layouts, and their joined or split columns
         self.doubts: list[CleaningDoubt] = []
 
     def _inputs(self, output: str) -> Iterator[tuple[str, str]]:
@@ -94,41 +95,34 @@ class _Shape(Generic[Column]):
         for layout, name in self._inputs(str(family.whole)):
             own = [each for each in self._own[layout] if each.kind == family.kind]
             column = self._tables[layout][name]
-            if any(each.whole == name for each in own) and compounds.holds_whole(
-                family.kind, column
-            ):
+            is_whole = any(each.whole == name for each in own)
+            if is_whole and compounds.holds_whole(family.kind, column):
                 cells += filled(column, ROWS_JUDGED)
             elif not any(name in each.parts.values() for each in own):
                 has_others |= family.kind not in ("amount", "timestamp")
         return None if has_others and not cells else cells
 
     def finished(self) -> list[Column]:
+        """A column goes if all that it holds is in other columns now."""
+
+        def is_spent(name: str) -> bool:
+            recipes = self._recipes[name].items()
+            return all(r.is_plain and (key, r.columns[0]) in self._reshaped for key, r in recipes)
+
         return [
             column.model_copy(update={"recipes": self._recipes[column.name]})
             for column in self._columns
-            if self._recipes[column.name] or self._fixed or not column.recipes
+            if self._fixed or not column.recipes or not is_spent(column.name)
         ]
+
+    def _set(self, output: str, layout: str, recipe: Recipe) -> None:
+        self._recipes[output][layout] = recipe
+        self._reshaped |= {(layout, name) for name in recipe.columns}
 
     def _is_free(self, output: str, layout: str, inputs: Sequence[str]) -> bool:
         """Whether the layout leaves the column empty, or has only one of the inputs there."""
         recipe = self._recipes[output].get(layout)
         return recipe is None or (recipe.is_plain and recipe.columns[0] in inputs)
-
-    def _withdraw(self, layout: str, inputs: Sequence[str]) -> None:
-        """Take inputs out of the columns where they stood alone, unless others stand there too."""
-        for recipes in self._recipes.values():
-            recipe = recipes.get(layout)
-            if recipe and recipe.is_plain and recipe.columns[0] in inputs and not self._fixed:
-                has_others = any(
-                    self._keeps(other, recipes[other]) for other in recipes if other != layout
-                )
-                if not has_others:
-                    del recipes[layout]
-
-    def _keeps(self, layout: str, recipe: Recipe) -> bool:
-        """Whether a layout has something in a column that it has nowhere else."""
-        uses = [r for recipes in self._recipes.values() if (r := recipes.get(layout))]
-        return sum(bool(set(use.columns) & set(recipe.columns)) for use in uses) < 2
 
     def join_and_split(self, layout: str) -> None:
         table = self._tables[layout]
@@ -138,9 +132,8 @@ class _Shape(Generic[Column]):
             wanted = [other for other in self._families if other.kind == family.kind]
             if family.parts and not family.whole and compounds.is_joinable(family, table):
                 wholes = [other for other in wanted if other.whole]
-                if partner := self._holding(layout, family, wholes) or compounds.counterpart(
-                    family, wholes, rivals
-                ):
+                partner = self._holding(layout, family, wholes)
+                if partner := partner or compounds.counterpart(family, wholes, rivals):
                     self._join(layout, family, partner)
             elif family.whole and not family.parts:
                 apart = [other for other in wanted if other.parts]
@@ -169,10 +162,7 @@ class _Shape(Generic[Column]):
         if wholes is None or self._prefers_parts(wanted):
             return
         if self._is_free(output, layout, inputs):
-            self._recipes[output][layout] = join_recipe(
-                family, self._tables[layout], filled(wholes)
-            )
-            self._withdraw(layout, inputs)
+            self._set(output, layout, join_recipe(family, self._tables[layout], filled(wholes)))
 
     def _split(self, layout: str, whole: str, wanted: Family) -> None:
         outputs = {role: name for role, name in wanted.parts.items() if role != "middle_name"}
@@ -187,8 +177,7 @@ class _Shape(Generic[Column]):
         is_reversed = wanted.kind == "point" and is_longitude_first(filled(cells))
         for role, output in outputs.items():
             recipe = Recipe(columns=[whole], part=cast(Part, role), longitude_first=is_reversed)
-            self._recipes[output][layout] = recipe
-        self._withdraw(layout, [whole])
+            self._set(output, layout, recipe)
 
     def fill_gaps(self, layout: str) -> None:
         """Merge a column that this layout alone has into one whose gaps it fills."""
@@ -203,12 +192,12 @@ class _Shape(Generic[Column]):
             n for n, output in placed.items() if self._fixed or len(self._recipes[output]) > 1
         ]
         spare = [n for n in table if n not in shared and (n in placed or n not in used)]
-        for name in shared:
+        spare = [name for name in spare if _has_gaps(table[name])]
+        for name in shared if spare else ():
             output = placed[name]
             for other in spare:
                 if _are_namesakes(output, name, other) and _interlock(table[name], table[other]):
-                    self._recipes[output][layout] = Recipe(columns=[name, other], join="first")
-                    self._withdraw(layout, [other])
+                    self._set(output, layout, Recipe(columns=[name, other], join="first"))
                     spare.remove(other)
                     break
 
@@ -222,6 +211,10 @@ def _are_namesakes(output: str, name: str, other: str) -> bool:
     is_narrower = all(set(general.split()) <= set(each.split()) for each in (first, second))
     labels = [{variable.label for variable in variables_named(n)} for n in (general, second)]
     return is_same or is_narrower or bool(labels[0] & labels[1] - {"date", "timestamp", "amount"})
+
+
+def _has_gaps(cells: Cells) -> bool:
+    return 0 < len(filled(cells, len(cells))) < len(cells)
 
 
 def _interlock(first: Cells, second: Cells) -> bool:

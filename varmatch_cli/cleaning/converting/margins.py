@@ -95,25 +95,21 @@ def _is_totals(row: Row, others: Sequence[Row], summed: pl.DataFrame | None) -> 
     if not figures or any(not currency_spelled(row[i]) for i in words):
         return False
     columns = list(zip(*others, strict=True))
-    usual_words = [i for i, column in enumerate(columns) if all(column) and not row[i]]
+    left_blank = [i for i, column in enumerate(columns) if all(column) and not row[i]]
     if any(row[i] in columns[i] for i in labels):
         return False  # it is one of the column's categories
-    if labels and (usual_words or any(_is_typed(columns[i]) for i in labels)):
+    if labels and (left_blank or any(_is_typed(columns[i]) for i in labels)):
         return True
     if summed is None or summed.height < MIN_SUMMED_ROWS:
         return any(" " not in row[i] for i in labels) and summed is None
-    are_sums = [_is_sum(row[i], summed.to_series(i)) for i in figures]
-    return any(are_sums) if labels else all(are_sums) and bool(usual_words)
+    are_sums = (_is_sum(row[i], summed.to_series(i)) for i in figures)
+    return any(are_sums) if labels else bool(left_blank) and all(are_sums)
 
 
 def _is_sum(cell: str, column: pl.Series) -> bool:
     for mark in DECIMAL_MARKS:
         total = number_value(cell, mark)
         terms = [term for text in column if text and (term := number_value(text, mark))]
-        if (
-            total
-            and len(terms) >= MIN_SUMMED_ROWS
-            and math.isclose(total, sum(terms), rel_tol=1e-6)
-        ):
+        if total and len(terms) >= MIN_SUMMED_ROWS and math.isclose(total, sum(terms)):
             return True
     return False
