@@ -11,6 +11,7 @@ from varmatch_cli.stacking.delivery import REJECTS_SUFFIX
 from varmatch_cli.stacking.sources import SHEET_MARK, Sources
 from varmatch_cli.support.files import same_file
 from varmatch_cli.tables.folder import scan
+from varmatch_cli.tables.formats import holds_table
 from varmatch_cli.tables.table import unused_name
 
 OUTPUT_STEM = "stacked"  # for a run that named no output
@@ -50,13 +51,14 @@ def command_for(call: StackCall, report: Path, labels: Sequence[str]) -> str | N
         "--force": True,
     }
     values = {"--model": call.model, "--save": call.save, "--report": report}
-    words = ["varmatch", "stack", *map(_not_a_flag, inputs), "-o", str(output)]
-    words += [flag for flag, is_on in switches.items() if is_on]
+    job = ["varmatch", "stack", *map(_not_a_flag, inputs), "-o", str(output)]
+    options = [flag for flag, is_on in switches.items() if is_on]
     for flag, value in values.items():
         if value is not None:
-            words += [flag, os.fspath(value)]
+            options += [flag, os.fspath(value)]
     # The inputs stay as they were given, because the source column holds them.
-    return f"cd {shlex.quote(os.getcwd())} &&\n{shlex.join(words)} --mapping"
+    lines = [shlex.join(job), shlex.join(options), "--mapping"]
+    return f"cd {shlex.quote(os.getcwd())} &&\n" + " \\\n  ".join(lines)
 
 
 def _unused_output() -> Path:
@@ -68,7 +70,7 @@ def _without(own_files: Sequence[Path], path: str) -> list[str]:
     """A folder that holds the run's target or output is given file by file, without them."""
     folder = Path(path).resolve()
     inside = [each for each in own_files if folder in each.resolve().parents]
-    tables = [each for each in inside if each.suffix.lower() != ".json"]
+    tables = [each for each in inside if each.suffix.lower() != ".json" or holds_table(each)]
     if not tables:
         return [path]
     files = [os.path.join(path, name) for name in sorted(scan(folder, []))]

@@ -3,8 +3,8 @@
 let lastSaved; // the edit after which the mapping was downloaded
 
 function choose(cell) {
+  if (cell !== cursor) panel.scrollTop = 0;
   cursor = { ...cell };
-  if (!grid.firstElementChild?.role) drawGrid(); // it must have its size before it can scroll
   scrollToCursor();
   drawGrid();
   panel.replaceChildren(element("div", {}, panelContent()));
@@ -12,9 +12,9 @@ function choose(cell) {
 
 function refresh() {
   arrange();
-  drawGrid();
+  drawGrid(); // it must have its size before it can scroll
   choose(cursor);
-  const open = unsettled(doubts).length;
+  const open = openDoubts().length;
   const count = open === 1 ? "▲ 1 needs a look" : `▲ ${open.toLocaleString("en")} need a look`;
   byId("count").textContent = open ? count : "✓ No cell needs a look";
   byId("count").className = open ? "" : "done";
@@ -46,17 +46,27 @@ function undo() {
 }
 
 function chooseNextDoubt() {
-  byId("search").value = "";
-  arrange();
+  search.value = "";
+  refresh();
   const cells = rows.flatMap((row) => [null, ...shownLayouts].map((layout) => ({ row, layout })));
-  const after = cells.findIndex((cell) => cell.row === cursor.row && cell.layout === cursor.layout) + 1;
+  const after =
+    cells.findIndex((cell) => cell.row === cursor.row && cell.layout === cursor.layout) + 1;
   const next = [...cells.slice(after), ...cells].find((cell) => unsettled(doubtsAt(cell)).length);
   choose(next ?? cursor);
   grid.focus();
 }
 
+function find() {
+  refresh();
+  const [row] = rows;
+  if (!row) return;
+  const layout = shownLayouts.find((layout) => isWanted(pieceAt({ row, layout })));
+  choose({ row, layout: isWanted(row) ? null : (layout ?? null) });
+}
+
 function step(down, right) {
-  const clamped = (list, item, by) => list[Math.min(Math.max(list.indexOf(item) + by, 0), list.length - 1)];
+  const clamped = (list, item, by) =>
+    list[Math.min(Math.max(list.indexOf(item) + by, 0), list.length - 1)];
   const layout = clamped([null, ...shownLayouts], cursor.layout, right);
   choose({ row: clamped(rows, cursor.row, down), layout });
 }
@@ -72,7 +82,9 @@ function showCommand() {
   const [, home, rest] = path.match(/^(~\/)?(.*)$/s); // a shell expands ~ only outside quotes
   const quoted = /^[\w./-]+$/.test(rest) ? rest : `'${rest.replaceAll("'", "'\\''")}'`;
   const argument = `mapping=Path(${JSON.stringify(path)}).expanduser()`;
-  byId("command").textContent = review.command ? `${review.command} ${home ?? ""}${quoted}` : argument;
+  byId("command").textContent = review.command
+    ? `${review.command} ${home ?? ""}${quoted}`
+    : argument;
   byId("copy").textContent = "Copy";
 }
 
@@ -81,13 +93,16 @@ function download() {
   const now = new Date();
   const local = new Date(now - now.getTimezoneOffset() * 60_000).toISOString();
   const name = `mapping-${local.slice(0, 10)}-${local.slice(11, 19).replaceAll(":", "")}.json`;
-  const file = new Blob([JSON.stringify(editedMapping(), null, 2), "\n"], { type: "application/json" });
+  const file = new Blob([JSON.stringify(editedMapping(), null, 2), "\n"], {
+    type: "application/json",
+  });
   element("a", { href: URL.createObjectURL(file), download: name }).click();
   lastSaved = edits.at(-1);
 
-  const open = unsettled(doubts).length;
+  const open = openDoubts().length;
   byId("unsettled").hidden = !open;
-  byId("unsettled").textContent = `▲ You have not settled ${counted(open, "doubt")}. The mapping keeps every column where the page shows it.`;
+  byId("unsettled").textContent =
+    `▲ For ${counted(open, "open doubt")}, the mapping holds what the page shows.`;
   byId("saved-as").value = (byId("saved-as").value || "~/Downloads/").replace(/[^/]*$/, name);
   showCommand();
   byId("downloaded").showModal();
@@ -116,17 +131,21 @@ const GRID_KEYS = {
   backspace: leaveOut,
   f2: startRenaming,
 };
-const PAGE_KEYS = { n: chooseNextDoubt, "/": () => byId("search").focus(), "ctrl z": undo };
+const PAGE_KEYS = { n: chooseNextDoubt, "/": () => search.focus(), "ctrl z": undo };
 const ALWAYS_KEYS = { escape: () => grid.focus(), "ctrl s": download };
 
+function actionFor({ key, ctrlKey, metaKey, shiftKey, target }) {
+  const held = ctrlKey || metaKey ? (shiftKey ? "ctrl shift " : "ctrl ") : "";
+  const name = held + key.toLowerCase();
+  if (name in ALWAYS_KEYS) return ALWAYS_KEYS[name];
+  if (target.matches("input:not([type=checkbox])")) return undefined;
+  if (target.matches("select") && !held) return undefined; // letters choose among its options
+  return PAGE_KEYS[name] ?? (target === grid && cursor.row && GRID_KEYS[name]);
+}
+
 document.onkeydown = (event) => {
-  if (event.altKey || byId("downloaded").open) return;
-  const modifier = event.shiftKey ? "ctrl shift " : "ctrl ";
-  const key = (event.ctrlKey || event.metaKey ? modifier : "") + event.key.toLowerCase();
-  const isTyping = event.target.matches(`input:not([type=checkbox])${event.key === "z" ? "" : ", select"}`);
-  const isInGrid = event.target === grid && cursor.row;
-  const action = ALWAYS_KEYS[key] ?? (!isTyping && PAGE_KEYS[key]) ?? (isInGrid && GRID_KEYS[key]);
-  if (!action) return;
+  const action = actionFor(event);
+  if (!action || event.altKey || byId("downloaded").open) return;
   event.preventDefault();
   action();
 };
@@ -135,11 +154,12 @@ window.onbeforeunload = (event) => {
   if (edits.at(-1) !== lastSaved) event.preventDefault();
 };
 window.onresize = drawGrid;
-grid.onscroll = drawGrid;
+grid.onscroll = drawIfScrolled;
 byId("undo").onclick = undo;
 byId("next").onclick = chooseNextDoubt;
 byId("filter").onchange = refresh;
-byId("search").oninput = refresh;
+search.oninput = find;
+search.addEventListener("keydown", (event) => event.key === "Enter" && grid.focus());
 byId("download").onclick = download;
 byId("saved-as").oninput = showCommand;
 byId("copy").onclick = copyCommand;

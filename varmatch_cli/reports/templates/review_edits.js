@@ -4,6 +4,7 @@
 const review = JSON.parse(document.getElementById("review").textContent);
 const { layouts, columns, pieces, doubts } = review;
 const isFixed = Boolean(review.mapping.fixed_columns);
+const SPELLING_KEYS = ["day_order", "decimal"]; // they hold for a whole file, wherever a piece goes
 
 const spelledOut = (recipe) => (typeof recipe === "string" ? { columns: [recipe] } : recipe);
 const inputsOf = (piece) => piece.portable.columns ?? [];
@@ -17,14 +18,16 @@ for (const piece of pieces) {
   piece.portable = spelledOut(piece.portable);
   piece.recipe = spelledOut(piece.recipe ?? piece.portable);
   piece.alternatives = new Map(piece.alternatives?.map(([at, chance]) => [columns[at], chance]));
-  piece.doubts = [];
   piece.first = { output: piece.output, recipe: piece.recipe };
+  piece.doubts = [];
+  piece.spelling = {}; // what the person has said about how its file is written
   if (piece.output) piece.output.wasFilled = true;
 }
 for (const doubt of doubts) {
   doubt.layout = layouts[doubt.layout] ?? null;
   doubt.output = columns[doubt.output] ?? null;
-  const isMeant = (piece) => (doubt.output ? piece.output === doubt.output : piece.name === doubt.name);
+  const isMeant = (piece) =>
+    doubt.output ? piece.output === doubt.output : piece.name === doubt.name;
   doubt.piece = doubt.layout?.pieces.find(isMeant);
   (doubt.piece ?? doubt.output)?.doubts.push(doubt);
 }
@@ -36,7 +39,8 @@ function index() {
     const placed = layout.pieces.filter((piece) => piece.output);
     for (const piece of placed) piece.output.filling.set(layout, piece);
     const read = new Set(placed.flatMap(inputsOf));
-    layout.leftOut = layout.pieces.filter((piece) => piece.whole && !read.has(piece.name));
+    const idle = layout.pieces.filter((piece) => piece.whole && !piece.output);
+    layout.leftOut = idle.filter((piece) => piece.first.output || !read.has(piece.name));
     layout.leftOut.sort((a, b) => b.doubts.length - a.doubts.length);
   }
 }
@@ -78,6 +82,12 @@ function undoEdit() {
 
 const unsettled = (some) => some.filter((doubt) => !doubt.isSettled);
 
+/** Those about a column that has gone no longer count. */
+function openDoubts() {
+  const kept = new Set(keptColumns());
+  return unsettled(doubts).filter((doubt) => doubt.piece || kept.has(doubt.output));
+}
+
 function settle(some) {
   for (const doubt of unsettled(some)) set(doubt, { isSettled: true });
 }
@@ -90,9 +100,11 @@ function move(piece, output) {
 }
 
 function place(piece, output) {
-  const recipe = output === piece.first.output ? piece.first.recipe : { ...piece.portable, moved: true };
-  set(piece, { output, recipe });
-  settle(piece.doubts);
+  if (piece.output === piece.first.output) set(piece, { homeRecipe: piece.recipe });
+  const recipe =
+    output === piece.first.output ? piece.homeRecipe : { ...piece.portable, moved: true };
+  set(piece, { output, recipe: withSettings(recipe, piece.spelling) });
+  settle(piece.doubts.filter((doubt) => !(output && SPELLING_KEYS.includes(doubt.topic))));
   if (output) settle(output.doubts.filter((doubt) => doubt.layout === piece.layout));
 }
 
@@ -104,16 +116,25 @@ function newColumnFor(piece) {
   return Object.assign(column, { filling: new Map(), rank: piece.output?.rank ?? 0 });
 }
 
-/** One file has one day order and one decimal mark, so the choice settles its other doubts too. */
+/** The settings replace the exceptions for single files too. */
+function withSettings(recipe, settings) {
+  const files = structuredClone(recipe.files);
+  for (const spelling of Object.values(files ?? {})) {
+    for (const key of Object.keys(settings)) delete spelling[key];
+  }
+  return { ...recipe, ...settings, files };
+}
+
+/** A day order or a decimal mark also settles the layout's other columns that are in doubt. */
 function chooseSetting(piece, value) {
   const key = piece.setting.key;
-  const ofKey = (each) => unsettled(each.doubts).filter((doubt) => doubt.topic === key);
-  for (const each of piece.layout.pieces) {
-    if (each !== piece && !ofKey(each).length) continue;
-    const files = structuredClone(each.recipe.files ?? {});
-    for (const spelling of Object.values(files)) delete spelling[key];
-    set(each, { recipe: { ...each.recipe, [key]: value, files } });
-    settle(ofKey(each));
+  const isSpelling = SPELLING_KEYS.includes(key);
+  for (const each of isSpelling ? piece.layout.pieces : [piece]) {
+    const doubtsOfKey = each.doubts.filter((doubt) => doubt.topic === key);
+    if (each !== piece && !doubtsOfKey.length) continue;
+    set(each, { recipe: withSettings(each.recipe, { [key]: value }) });
+    if (isSpelling) set(each, { spelling: { [key]: value } });
+    settle(doubtsOfKey);
   }
 }
 
@@ -129,7 +150,9 @@ const own = (object, key) => (object && Object.hasOwn(object, key) ? object[key]
 
 /** Its examples as [written, cleaned, reason]. How a moved piece is cleaned is not known yet. */
 function cellsOf(piece) {
-  const chosen = piece.setting?.choices.find((each) => each.value === piece.recipe[piece.setting.key]);
+  const chosen = piece.setting?.choices.find(
+    (each) => each.value === piece.recipe[piece.setting.key],
+  );
   return (chosen ?? piece).cells.map((cell) => {
     const [written] = cell;
     const value = own(piece.recipe.values, written);
@@ -138,11 +161,16 @@ function cellsOf(piece) {
   });
 }
 
-const cleanedCells = (piece) => cellsOf(piece).map(([written, cleaned]) => cleaned ?? written).filter(Boolean);
+const cleanedCells = (piece) =>
+  cellsOf(piece)
+    .map(([written, cleaned]) => cleaned ?? written)
+    .filter(Boolean);
 
 /** What the other layouts bring to a column, the undoubted first. */
 function othersIn(column, besides) {
-  const others = [...column.filling.values()].filter((piece) => piece.layout !== besides && piece.cells.length);
+  const others = [...column.filling.values()].filter(
+    (piece) => piece.layout !== besides && piece.cells.length,
+  );
   return others.sort((a, b) => unsettled(a.doubts).length - unsettled(b.doubts).length);
 }
 

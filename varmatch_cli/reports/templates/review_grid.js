@@ -3,15 +3,21 @@
 
 const byId = (id) => document.getElementById(id);
 const grid = byId("grid");
-const ROW = 83; // pixels, like the next three
+const ROW = 83; // pixels, like the next four
 const HEAD = 50;
-const NAMES = 168;
+const NAMES = 176;
+const EDGE = 40;
 const LETTER = 7;
 const CELL_VALUES = 3;
 
 // A layout is wide enough for nine in ten of the values, before and after cleaning, within limits.
-const lengths = pieces.map((piece) => piece.cells[0]?.join(" → ").length ?? 0).sort((a, b) => a - b);
-const NEEDED = Math.min(Math.max(LETTER * (lengths[Math.floor(0.9 * lengths.length)] ?? 0) + 24, 200), 310);
+const lengths = pieces
+  .map((piece) => piece.cells[0]?.join(" → ").length ?? 0)
+  .sort((a, b) => a - b);
+const NEEDED = Math.min(
+  Math.max(LETTER * (lengths[Math.floor(0.9 * lengths.length)] ?? 0) + 24, 200),
+  310,
+);
 
 let rows = [];
 let shownLayouts = [];
@@ -45,18 +51,23 @@ function valueLine([written, cleaned, reason]) {
 const leftOutRows = [];
 const leftOutRow = (nth) => (leftOutRows[nth] ??= { nth, name: "Left out", doubts: [] });
 const isColumn = (row) => row.nth === undefined;
-const pieceAt = ({ row, layout }) => (isColumn(row) ? row.filling.get(layout) : layout?.leftOut[row.nth]);
-const isEdited = (piece) => piece.output !== piece.first.output || piece.recipe !== piece.first.recipe;
+const pieceAt = ({ row, layout }) =>
+  isColumn(row) ? row.filling.get(layout) : layout?.leftOut[row.nth];
+const isEdited = (piece) =>
+  piece.output !== piece.first.output || piece.recipe !== piece.first.recipe;
+
+const search = byId("search");
+const isWanted = (named) => named?.name.toLowerCase().includes(search.value.trim().toLowerCase());
 
 function doubtsAt(cell) {
   return pieceAt(cell)?.doubts ?? cell.row.doubts.filter((doubt) => doubt.layout === cell.layout);
 }
 
+/** A join that is left out gives way to its columns. A part or a constant is simply gone. */
 function cellOf(piece) {
   const { layout, output } = piece;
   const nth = layout.leftOut.findIndex((each) => inputsOf(piece).includes(each.name));
-  if (output || nth >= 0) return { row: output ?? leftOutRow(nth), layout };
-  return { row: piece.first.output, layout }; // a part or a constant, which is simply gone
+  return { row: output ?? (nth < 0 ? cursor.row : leftOutRow(nth)), layout };
 }
 
 /** Choose the rows and layouts to show. What had a doubt keeps its place once that is settled. */
@@ -68,8 +79,6 @@ function arrange() {
   const needsLook = (row) => row.doubts.length || piecesIn(row).some(isNotable);
   for (const row of all) row.rank ??= needsLook(row) && !edits.length ? 0 : 1;
 
-  const wanted = byId("search").value.trim().toLowerCase();
-  const isWanted = (each) => each.name.toLowerCase().includes(wanted);
   const showsAll = !byId("filter").checked;
   const place = rows.indexOf(cursor.row);
   rows = all.filter((row) => showsAll || !row.rank || needsLook(row));
@@ -78,7 +87,8 @@ function arrange() {
 
   const doubted = new Set(doubts.map((doubt) => doubt.layout));
   shownLayouts = layouts.filter((layout) => doubted.has(layout));
-  if (showsAll || doubted.has(null)) shownLayouts.push(...layouts.filter((each) => !doubted.has(each)));
+  if (showsAll || doubted.has(null))
+    shownLayouts.push(...layouts.filter((each) => !doubted.has(each)));
   if (!rows.includes(cursor.row)) cursor.row = rows[Math.max(place, 0)] ?? rows.at(-1) ?? null;
   if (!shownLayouts.includes(cursor.layout)) cursor.layout = null;
 }
@@ -99,8 +109,12 @@ function contentOf(cell) {
     return [titleLine(piece.name, tagOf(cell, isEdited(piece))), values];
   }
   if (!isColumn(row)) return span("unplaced", titleLine(row.name));
-  const traits = [row.rule.type, row.rule.unit, row.rule.required && "required"].filter(Boolean);
-  const open = unsettled([...row.doubts, ...[...row.filling.values()].flatMap((piece) => piece.doubts)]);
+  const { type, unit, currency, required } = row.rule;
+  const traits = [type, unit, currency, required && "required"].filter(Boolean);
+  const open = unsettled([
+    ...row.doubts,
+    ...[...row.filling.values()].flatMap((piece) => piece.doubts),
+  ]);
   return [
     titleLine(row.name, open.length > 0 && span("tag", `▲ ${open.length}`)),
     quietLine(traits.join(", ")),
@@ -129,38 +143,64 @@ function drawHead(inView) {
     const about = files[0].split("/").at(-1) + (tables > 1 ? ` and ${tables - 1} more` : "");
     return header(files.join("\n"), titleLine(key), quietLine(about));
   });
-  const corner = header("", titleLine("Output column"), quietLine(counted(keptColumns().length, "column")));
-  return element("div", { role: "row", className: "head", ariaRowIndex: 1 }, corner, headers);
+  const names = header(
+    "",
+    titleLine("Output column"),
+    quietLine(counted(keptColumns().length, "column")),
+  );
+  return element("div", { role: "row", className: "head", ariaRowIndex: 1 }, names, headers);
 }
 
+/** The layouts fill the width; or, where there are too many, the next one shows its edge. */
 function columnWidth() {
-  return Math.max(NEEDED, Math.floor((grid.clientWidth - NAMES) / (shownLayouts.length || 1)));
+  const room = Math.max(grid.clientWidth - NAMES, NEEDED);
+  const fitting = Math.round(room / NEEDED - 0.25);
+  return Math.floor(
+    shownLayouts.length > fitting ? (room - EDGE) / fitting : room / (shownLayouts.length || 1),
+  );
+}
+
+/** The first layout and row in view. */
+function corner() {
+  return [Math.floor(grid.scrollLeft / columnWidth()), Math.floor(grid.scrollTop / ROW)];
+}
+
+let drawnCorner;
+
+function drawIfScrolled() {
+  if (corner().join() !== drawnCorner.join()) drawGrid();
 }
 
 function drawGrid() {
   const width = columnWidth();
-  const fullWidth = NAMES + shownLayouts.length * width;
+  const spare = Math.max(grid.clientWidth - NAMES, 0) % width; // lets the last layouts line up
+  const fullWidth = NAMES + shownLayouts.length * width + spare;
   const fullHeight = HEAD + rows.length * ROW;
-  const left = Math.floor(Math.max(0, Math.min(grid.scrollLeft, fullWidth - grid.clientWidth)) / width);
-  const top = Math.floor(Math.max(0, Math.min(grid.scrollTop, fullHeight - grid.clientHeight)) / ROW);
-  const inView = shownLayouts.slice(left, left + Math.ceil(grid.clientWidth / width) + 1);
+  drawnCorner = corner();
+  const [left, top] = drawnCorner.map((first) => Math.max(first, 0)); // a browser may overscroll
+  const inView = shownLayouts.slice(left, left + Math.ceil((grid.clientWidth - NAMES) / width) + 1);
   const drawn = rows.slice(top, top + Math.ceil(grid.clientHeight / ROW) + 1).map((row, nth) => {
     const cells = [null, ...inView].map((layout) => drawCell({ row, layout }));
     return element("div", { role: "row", ariaRowIndex: top + nth + 2 }, cells);
   });
-  const sizes = { width: fullWidth, height: fullHeight, "--row": ROW, "--head": HEAD, "--names": NAMES };
-  Object.assign(sizes, { "--column": width, "--skipped": left * width });
-  const style = Object.entries(sizes).map(([name, pixels]) => `${name}: ${pixels}px`).join(";");
+  const style = `width: ${fullWidth}px; height: ${fullHeight}px; --skipped: ${left * width}px;
+    --row: ${ROW}px; --head: ${HEAD}px; --names: ${NAMES}px; --column: ${width}px`;
   const above = element("div", { style: `height: ${top * ROW}px` });
   const sheet = element("div", { role: "rowgroup", style }, drawHead(inView), above, drawn);
-  grid.replaceChildren(rows.length ? sheet : element("p", { className: "quiet" }, "No column to show."));
+  grid.replaceChildren(
+    rows.length ? sheet : element("p", { className: "quiet" }, "No column to show."),
+  );
   Object.assign(grid, { ariaRowCount: rows.length + 1, ariaColCount: shownLayouts.length + 1 });
 }
 
+/** Scroll as little as shows the cursor, and by whole cells, so that none has its start cut off. */
 function scrollToCursor() {
-  const within = (offset, start, size, room) => Math.min(Math.max(offset, start + size - room), start);
-  const width = columnWidth();
-  const left = shownLayouts.indexOf(cursor.layout) * width;
-  grid.scrollTop = within(grid.scrollTop, rows.indexOf(cursor.row) * ROW, ROW, grid.clientHeight - HEAD);
-  if (cursor.layout) grid.scrollLeft = within(grid.scrollLeft, left, width, grid.clientWidth - NAMES);
+  const offset = (now, nth, size, room) => {
+    const least = nth + 1 - Math.max(Math.floor(room / size), 1);
+    return Math.min(Math.max(now, least * size), nth * size);
+  };
+  const nth = shownLayouts.indexOf(cursor.layout);
+  grid.scrollTop = offset(grid.scrollTop, rows.indexOf(cursor.row), ROW, grid.clientHeight - HEAD);
+  if (nth >= 0)
+    grid.scrollLeft = offset(grid.scrollLeft, nth, columnWidth(), grid.clientWidth - NAMES);
 }

@@ -8,8 +8,10 @@ const VALUE_TOPICS = ["values", "coding", "kind"];
 const heading = (text) => element("h3", {}, text);
 const quiet = (text) => element("p", { className: "quiet" }, text);
 const button = (text, onclick) => element("button", { onclick }, text);
-const controls = (tag, attributes, ...children) => element(tag, { ...attributes, className: "controls" }, children);
-const choice = (attributes, ...lines) => element("button", { ...attributes, className: "choice" }, lines);
+const controls = (tag, attributes, ...children) =>
+  element(tag, { ...attributes, className: "controls" }, children);
+const choice = (attributes, ...lines) =>
+  element("button", { ...attributes, className: "choice" }, lines);
 const percent = (chance) => (chance === undefined ? "" : `${Math.round(100 * chance)}% likely`);
 const listed = (values) => values.slice(0, COMPARED_VALUES).join("  ·  ");
 
@@ -40,7 +42,7 @@ function offer(piece, output, title, values) {
     { onclick: () => moveTo(piece, output) },
     titleLine(title, span("tag", percent(piece.alternatives.get(output)))),
     quietLine(listed(values)),
-    displaced && quietLine(`${piece.output ? "⇄ swaps with" : "leaves out"} ${displaced.name}`),
+    displaced && quietLine(`${piece.output ? "⇄ swaps with" : "leaves out"} “${displaced.name}”`),
   );
 }
 
@@ -67,7 +69,11 @@ function moveSection(piece) {
     return displaced ? `${column.name} (in place of ${displaced.name})` : column.name;
   });
   const keepApart = () =>
-    perform(`Gave “${piece.name}” a column of its own.`, () => move(piece, newColumnFor(piece)), piece);
+    perform(
+      `Gave “${piece.name}” a column of its own.`,
+      () => move(piece, newColumnFor(piece)),
+      piece,
+    );
   const isAlone = piece.output?.filling.size === 1 && !piece.output.absent.length;
   return [
     heading("Move to"),
@@ -86,11 +92,12 @@ function settingSection(piece) {
   const { key, choices } = piece.setting;
   const buttons = choices.map(({ value, label, cells }) => {
     const isChosen = piece.recipe[key] === value;
-    const onclick = () => perform(`${label}, in “${piece.layout.key}”.`, () => chooseSetting(piece, value));
+    const onclick = () =>
+      perform(`${label}, in “${piece.layout.key}”.`, () => chooseSetting(piece, value));
     const title = titleLine(label, isChosen && span("tag", "✓ chosen"));
     return choice({ onclick, ariaPressed: isChosen }, title, cells.slice(0, 2).map(valueLine));
   });
-  const open = piece.doubts.some((doubt) => doubt.topic === key);
+  const open = key in piece.spelling || piece.doubts.some((doubt) => doubt.topic === key);
   return element("details", { open }, element("summary", {}, "Change how it is read"), buttons);
 }
 
@@ -110,7 +117,12 @@ function labelSection(piece) {
       byId(target.id).closest("details").open = true;
       byId(target.id).focus();
     };
-    const list = element("select", { id: `label-${nth}`, onchange, ariaLabel: written }, prompt, options);
+    const list = element(
+      "select",
+      { id: `label-${nth}`, onchange, ariaLabel: written },
+      prompt,
+      options,
+    );
     return controls("div", {}, span("", written), "→", list);
   });
   const open = piece.doubts.some((doubt) => VALUE_TOPICS.includes(doubt.topic));
@@ -122,34 +134,53 @@ function piecePanel(piece) {
   const chance = output === piece.first.output ? piece.probability : piece.alternatives.get(output);
   const fate = output ? `goes to ${output.name}` : "is left out";
   const others = output ? othersIn(output, layout).slice(0, COMPARED_LAYOUTS) : [];
-  const compared = (other) => span("line", span("", other.layout.key), span("value", listed(cleanedCells(other))));
+  const compared = (other) =>
+    span("line", span("", other.layout.key), span("value", listed(cleanedCells(other))));
+  const canBeSet = recipe.moved ? SPELLING_KEYS.includes(piece.setting?.key) : piece.setting;
   const cells = cellsOf(piece).slice(0, COMPARED_VALUES);
   return [
     element("h2", {}, piece.name),
-    quiet([`of ${layout.key} ${fate}`, output && others.length && percent(chance)].filter(Boolean).join(", ")),
+    quiet(
+      [`of ${layout.key} ${fate}`, output && others.length && percent(chance)]
+        .filter(Boolean)
+        .join(", "),
+    ),
     doubtBox(cursor),
     heading("Its values"),
     cells.length ? cells.map(valueLine) : quiet("The rows that were sampled have none."),
     recipe.moved && output?.rule.type && quiet("The next run works out how to clean them here."),
-    others.length > 0 && [heading(`Others in ${output.name}`), element("div", { className: "others" }, others.map(compared))],
-    output && !recipe.moved && piece.setting && settingSection(piece),
+    others.length > 0 && [
+      heading(`Others in ${output.name}`),
+      element("div", { className: "others" }, others.map(compared)),
+    ],
+    output && canBeSet && settingSection(piece),
     output && piece.has_labels && labelSection(piece),
     moveSection(piece),
   ];
 }
 
 function gapPanel({ row, layout }) {
-  const movable = layout.pieces.filter((piece) => piece.output || layout.leftOut.includes(piece));
-  const likely = movable.filter((piece) => piece.alternatives.has(row) || piece.first.output === row);
+  const likely = layout.pieces.filter(
+    (piece) => piece.alternatives.has(row) || piece.first.output === row,
+  );
   likely.sort((a, b) => (b.alternatives.get(row) ?? 1) - (a.alternatives.get(row) ?? 1));
-  const names = movable.map(({ name, output }) => `${name} (${output ? `now in ${output.name}` : "left out"})`);
+  const names = layout.pieces.map(
+    ({ name, output }) => `${name} (${output ? `now in ${output.name}` : "unplaced"})`,
+  );
   return [
     element("h2", {}, row.name),
     quiet(`is left empty by ${layout.key}`),
     doubtBox(cursor),
     heading("Fill it from"),
-    likely.map((piece) => offer(piece, row, piece.name, piece.cells.map(([written]) => written))),
-    picker("A column of this layout", "Fill", names, (nth) => moveTo(movable[nth], row)),
+    likely.map((piece) =>
+      offer(
+        piece,
+        row,
+        piece.name,
+        piece.cells.map(([written]) => written),
+      ),
+    ),
+    picker("A column of this layout", "Fill", names, (nth) => moveTo(layout.pieces[nth], row)),
   ];
 }
 
@@ -160,7 +191,8 @@ function columnPanel(column) {
     event.preventDefault();
     const name = input.value.trim();
     if (!name) input.setCustomValidity("A column needs a name.");
-    else if (isTaken(name, column)) input.setCustomValidity("Another column has this name. To merge them, move its cells.");
+    else if (isTaken(name, column))
+      input.setCustomValidity("Another column has this name. To merge them, move its cells.");
     else perform(`Renamed “${column.name}” to “${name}”.`, () => set(column, { name }));
     input.reportValidity();
   };
