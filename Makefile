@@ -3,6 +3,7 @@ PYTHON ?= python3
 .PHONY: demo test wheel-check
 
 demo: .venv-demo/installed
+	cd docs/examples && ../../.venv-demo/bin/varmatch stack exports -o all.csv --clean --report review.html --force
 	cd docs/examples && ../../.venv-demo/bin/varmatch align orders.csv export.csv
 	cd docs/examples && ../../.venv-demo/bin/varmatch union orders.csv --repo lake
 
@@ -10,7 +11,7 @@ test: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest
+	.venv/bin/pytest -n 2 --dist worksteal
 
 # Installs a wheel, and then the committed tree by its git URL, outside the checkout.
 wheel-check: .venv/installed
