@@ -21,7 +21,7 @@ Writer = Callable[[Path, pl.Schema, Iterable[pl.DataFrame]], None]
 FRAMES_WAITING = 2
 ROW_GROUP_CHUNKS = 3  # readers like large row groups, but each is built in memory
 POLL_SECONDS = 0.1
-FLUSH_SECONDS = 0.2
+FLUSH_SECONDS = 0.3
 
 
 def write_table(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:

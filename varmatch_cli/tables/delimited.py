@@ -4,7 +4,6 @@ import codecs
 import csv
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -144,15 +143,6 @@ def _take_head(
     return head + below, len(below) < most
 
 
-def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Cut the next block on another core while this one is parsed."""
-    with ThreadPoolExecutor(1) as background:
-        coming = background.submit(next, blocks, None)
-        while (block := coming.result()) is not None:
-            coming = background.submit(next, blocks, None)
-            yield block
-
-
 @dataclass(frozen=True)
 class _BodyReader:
     text: TextFile
@@ -163,8 +153,7 @@ class _BodyReader:
 
     def chunks(self) -> Iterator[Chunk]:
         rules = RowRules(self.heading, len(self.columns.positions), self.remarks)
-        blocks = cut_records(self.text, self.dialect, self.heading.data_line, self.remarks)
-        for block in _one_ahead(blocks) if self.text.stored.size > BLOCK_BYTES else blocks:
+        for block in cut_records(self.text, self.dialect, self.heading.data_line, self.remarks):
             if isinstance(block, RegularBlock) and self._is_all_data(block, rules):
                 yield from self.columns.chunks(rules.release())
                 yield Chunk(block.size, partial(self._rows, block), partial(self._frame, block))

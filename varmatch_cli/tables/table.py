@@ -1,11 +1,12 @@
 """A table as a stream of polars frames, and a uniform sample of its rows."""
 
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, compress, count, filterfalse
+from itertools import chain, compress, count, filterfalse, islice
 from operator import attrgetter, itemgetter
 
 import numpy as np
@@ -22,6 +23,7 @@ LaterRow = Callable[[], Row]  # most rows that a sample draws give way to others
 
 MAX_COLUMNS = 5_000
 CHUNK_CELLS = 400_000  # a few megabytes, which repays the cost of a call to polars
+CHUNKS_AHEAD = 2
 SAMPLE_ROWS = 5_000
 SAMPLE_CELLS = 4_000_000
 
@@ -157,14 +159,13 @@ class Table:
                 (parsed if dtype == pl.String else casts)[key] = dtype
         seen = 0
         with refusing_unreadable(self.label):
-            for chunk in filter(attrgetter("size"), self.chunks()):
-                try:
-                    frame = chunk.frame(parsed)
-                except RowError as error:
-                    where = f"data row {seen + error.position + 1} (line {error.line})"
-                    raise VarmatchError(f"{self.label}, {where}: {error}") from error
-                seen += chunk.size
-                yield frame.cast(casts) if casts else frame
+            try:
+                for frame in _parsed_ahead(filter(attrgetter("size"), self.chunks()), parsed):
+                    seen += frame.height
+                    yield frame.cast(casts) if casts else frame
+            except RowError as error:
+                where = f"data row {seen + error.position + 1} (line {error.line})"
+                raise VarmatchError(f"{self.label}, {where}: {error}") from error
         self.remarks.log_new_notes(self.label)
 
     def sample(self, most_rows: int = SAMPLE_ROWS) -> Sample:
@@ -188,6 +189,20 @@ class Table:
             rows = [*compress(rows, kept[: len(rows)].tolist()), *fresh]
             ranks = ranks[kept]
         return list(map(parsed_row, rows))
+
+
+def _parsed_ahead(chunks: Iterator[Chunk], schema: pl.Schema) -> Iterator[pl.DataFrame]:
+    """Later chunks are parsed on other threads, so that no core waits. Most files have none."""
+    for first in islice(chunks, 1):
+        yield first.frame(schema)
+    coming: deque[Future[pl.DataFrame]] = deque()
+    with ThreadPoolExecutor(CHUNKS_AHEAD) as background:
+        for chunk in chunks:
+            coming.append(background.submit(chunk.frame, schema))
+            if len(coming) > CHUNKS_AHEAD:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()
 
 
 def parsed_row(row: Row | LaterRow) -> Row:

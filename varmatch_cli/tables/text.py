@@ -14,7 +14,7 @@ from varmatch_cli.tables.table import chunk_rows
 
 NumberedText = tuple[int, str]  # with the line on which it starts
 
-BLOCK_BYTES = 1 << 21
+BLOCK_BYTES = 1 << 22
 JUDGED_BYTES = 1 << 22  # for the encoding
 MAX_LINE_BYTES = 32_000_000
 
