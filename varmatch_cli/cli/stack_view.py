@@ -31,6 +31,8 @@ def _parts(result: Stacked) -> Parts:
     if result.would_gain:
         yield f"--clean would give one spelling and type to {_listed(result.would_gain)}."
     if result.concerns:
+        if result.without_rows or result.would_gain:
+            yield ""
         yield f"Needs a look ({len(result.concerns)}):"
         for concern in result.concerns[:MOST_CONCERNS]:
             yield from _concern(concern)

@@ -10,6 +10,8 @@ from varmatch_cli.stacking.belonging import PASSES, PLAUSIBLE, Fits, with_namesa
 from varmatch_cli.stacking.links import Links
 from varmatch_cli.support.arrays import Array
 
+KINSHIP = 0.4  # of the narrower one's columns, that two layouts on one subject share
+
 
 def cluster(links: Links) -> tuple[Array, list[Fits]]:
     """Each column's group, and each layout's fits to the groups of the other layouts."""
@@ -65,12 +67,21 @@ def _average_linkage(links: Links) -> Array:
     return np.array(group_of)
 
 
+def _kin(links: Links, layout: int) -> int:
+    """A bit for each layout on the same subject. What others have says nothing of a stray table."""
+    own, widths = links.of_layout(layout), np.diff(links.starts)
+    shared = np.bincount(links.layout_of[own.target], own.probability, len(widths))
+    is_kin = shared >= KINSHIP * np.minimum(widths, widths[layout])
+    return sum(1 << other for other in np.flatnonzero(is_kin).tolist())
+
+
 class _Groups:
     """Linkage cannot undo an early mistake, so each layout is then placed again, as a whole."""
 
     def __init__(self, links: Links, of_column: Array) -> None:
         self.of_column = of_column
         self._links = links
+        self._kin = [_kin(links, layout) for layout in range(len(links.compared))]
         self._unused = len(of_column)
         self._holders: dict[int, int] = defaultdict(int)  # a bit for each layout in the group
         for group, layout in zip(of_column.tolist(), links.layout_of.tolist(), strict=True):
@@ -84,8 +95,8 @@ class _Groups:
         np.add.at(sums, (positions, places), links.probability)
         compared = self._links.compared[layout]
         pairs = [max((self._holders[g] & compared).bit_count(), 1) for g in groups.tolist()]
-        counts = np.array(pairs, np.float32)
-        scores = with_popularity(sums / counts, counts)
+        kin = [max((self._holders[g] & self._kin[layout]).bit_count(), 1) for g in groups.tolist()]
+        scores = with_popularity(sums / np.array(pairs, np.float32), np.array(kin, np.float32))
         namesakes = positions[links.joins_namesakes], places[links.joins_namesakes]
         scores[namesakes] = with_namesake(scores[namesakes])
         return Fits(groups, scores)

@@ -82,7 +82,7 @@ class _Placements:
     def _concern(self, layout: Layout, name: str, output: str | None, verdict: Verdict) -> Concern:
         assert verdict.doubt
         other, other_probability = next(iter(verdict.alternatives.items()), ("", 0.0))
-        merged = f'"{name}" went into "{output}" ({verdict.probability:.2f})'
+        merged = f'"{name}" {self._fate(name, output)} ({verdict.probability:.2f})'
         compared = [output]
         if verdict.doubt == "apart":
             fate = "was left out" if output is None else "was kept apart"
@@ -107,6 +107,15 @@ class _Placements:
             _shortened(layout.examples(name)),
             {each: self._examples_in(each, layout) for each in compared if each is not None},
         )
+
+    def _fate(self, name: str, output: str | None) -> str:
+        """A column that gave the output its name is told by whom it was merged with."""
+        if name == output and not self._plan.mapping.fixed_columns:
+            for recipe in self._columns[name].recipes.values():
+                if recipe.columns and recipe.columns[0] != name:
+                    return f'was merged with "{recipe.columns[0]}"'
+            return "was merged with its namesakes"
+        return f'went into "{output}"'
 
     def _layouts_doubted_alike(self, output: str | None, verdict: Verdict) -> int:
         recipes = self._columns[output].recipes if output else {}
