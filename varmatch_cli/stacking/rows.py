@@ -46,7 +46,8 @@ class StackedRows:
         cleaner = self._cleaner(rejects)
         counts = [0] * len(self._plan.tables)
         # The cleaner can do nothing for a layout that fills no column, whose rows still count.
-        cleaned, plain = [], []
+        cleaned: list[int] = []
+        plain: list[int] = []
         for number, (_, layout) in enumerate(self._plan.tables):
             (cleaned if cleaner and self._recipes[layout.key] else plain).append(number)
         streams = [self._plain(plain), self._cleaned(cleaned, cleaner) if cleaner else ()]
