@@ -111,22 +111,20 @@ def _regrouped(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 def _write_csv(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
-    text = _as_lazy(map(as_text, frames), keyed_schema([pl.String()] * len(schema)))
-    gaps_alike = text.select(pl.when(pl.all() != "").then(pl.all()))  # polars quotes empty text
+    gaps_alike = pl.when(pl.all() != "").then(pl.all())  # polars would quote empty text
     with path.open("wb", buffering=0) as file:
         pl.DataFrame(schema=dict.fromkeys(schema, pl.String)).write_csv(file, separator=separator)
-        gaps_alike.sink_csv(file, separator=separator, include_header=False)
+        for frame in frames:  # one at a time, so that a slow disk holds up the reading
+            text = as_text(frame).lazy().select(gaps_alike)
+            text.sink_csv(file, separator=separator, include_header=False)
 
 
 def _write_parquet(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
     keyed = keyed_schema(schema.dtypes())
-    named = _as_lazy(frames, keyed).rename(dict(zip(keyed, schema, strict=True)))
+    stream = register_io_source(lambda *_pushed_down: iter(frames), schema=keyed)
+    named = stream.rename(dict(zip(keyed, schema, strict=True)))
     row_group_size = ROW_GROUP_CHUNKS * chunk_rows(len(schema))
     named.sink_parquet(path, compression="snappy", row_group_size=row_group_size)
-
-
-def _as_lazy(frames: Iterable[pl.DataFrame], schema: pl.Schema) -> pl.LazyFrame:
-    return register_io_source(lambda *_pushed_down: iter(frames), schema=schema)
 
 
 def _write_workbook(path: Path, schema: pl.Schema, frames: Iterable[pl.DataFrame]) -> None:
