@@ -289,6 +289,16 @@ def test_an_unsure_value_offers_its_candidates_first_and_is_settled(reviewer):
     assert reviewer.stack()["size"] == ["Small", "Medium", "Large", "Medium", "", "Large"]
 
 
+def test_one_choice_settles_a_layouts_dates_even_if_only_the_last_is_open(reviewer):
+    times = [f"1/1/2024 10:{minute}" for minute in range(10, 40)]
+    write("a.csv", {"opened": [*times, "1/2/2024 9:00"], "closed": [*times, "1/3/2024 9:00"]})
+    reviewer.open("stack", "a.csv", "-o", "all.csv", "--clean", *REPORT)
+    reviewer.panel.get_by_role("button", name="Day first").click()
+    assert reviewer.page.locator("#count").inner_text() == "✓ No cell needs a look"
+    stacked = reviewer.stack()
+    assert [stacked[name][-1][:10] for name in ("opened", "closed")] == ["2024-02-01", "2024-03-01"]
+
+
 def test_a_join_that_is_left_out_frees_its_columns(reviewer):
     tables = {"a": {"town": ["Leeds"], "county": ["Yorkshire"]}}
     columns = {"place": {"from": {"a": {"columns": ["town", "county"], "join": "text"}}}}

@@ -18,6 +18,7 @@ from varmatch_cli.stacking.plan import StackPlan
 
 SCRIPTS = ("review_edits.js", "review_grid.js", "review_panel.js", "review.js")
 MOST_FILES = 3  # that are named of each layout
+LEAST_OFFERED = 0.01  # a less likely place would be shown as 0%
 MOST_COMPARED = 3  # of a target's own values for a column
 
 # These say how a cell is cut or joined, which holds wherever it goes. The other keys of a recipe
@@ -135,7 +136,7 @@ def _piece(
         entry["alternatives"] = [
             [numbers.outputs[output], probability]
             for output, probability in verdict.alternatives.items()
-            if output in numbers.outputs
+            if output in numbers.outputs and probability >= LEAST_OFFERED
         ]
     return entry
 

@@ -81,11 +81,12 @@ def previews(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
 def _trial(piece: Piece) -> _Trial:
     recipe = piece.recipe
     files = piece.layout.rows_by_file
-    if recipe.files:  # a preview can show only one spelling
-        label = min(files, key=lambda label: label in recipe.files)
-        files = {label: files[label]}
+    usual = [rows for label, rows in files.items() if label not in recipe.files]
+    if not usual:  # a preview can show only one spelling
+        label = next(iter(files))
+        usual = [files[label]]
         recipe = recipe.for_file(label)
-    rows = _different_rows(piece, files.values())
+    rows = _different_rows(piece, usual)
     cells = [[recipe.constant or " | ".join(row)] for row in rows]
     return _Trial(Feed(piece.output or Rule(), recipe), rows, cells)
 
@@ -97,7 +98,9 @@ def _different_rows(piece: Piece, files: Iterable[list[Row]]) -> list[Row]:
     if not getters:
         return [()]
     found: dict[Row, None] = {(label,): None for label in recipe.unsure if is_whole(recipe)}
-    wanted = len(found) + MOST_LABELS + 1
+    # The few cells that a doubt is about may stand anywhere.
+    is_doubted = any(doubt.topic in ("day_order", "decimal") for doubt in piece.doubts)
+    wanted = None if is_doubted else len(found) + MOST_LABELS + 1
     for rows in files:
         for cells in dict.fromkeys(zip(*(map(get, rows) for get in getters), strict=True)):
             trimmed = tuple(map(str.strip, cells))
