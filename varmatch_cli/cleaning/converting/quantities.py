@@ -95,7 +95,7 @@ def write_quantities(parts: pl.DataFrame, feeds: Mapping[int, Feed]) -> pl.DataF
         (column, currency, unit, *astuple(_treatment(feeds[column], currency, unit)))
         for column, currency, unit in parts.select(keys).unique().iter_rows()
     ]
-    schema = [*parts.select(keys).schema.items(), *_TREATMENT_SCHEMA.items()]
+    schema = pl.Schema(parts.select(keys).schema | _TREATMENT_SCHEMA)
     parts = parts.join(pl.DataFrame(treatments, schema, orient="row"), on=keys, nulls_equal=True)
     uses_comma = pl.col("fits_comma") & (pl.col("comma") | ~pl.col("fits_point"))
     size = numbers.plain_digits(pl.col("digits"), uses_comma).str.replace("^0+([0-9])", "$1")
@@ -138,9 +138,11 @@ class _Treatment:
     offset: float
 
 
-_TREATMENT_SCHEMA: dict[str, type[pl.DataType]] = {
-    **dict.fromkeys(["comma", "whole", "leading_zeros"], pl.Boolean),
-    **{"refusal": pl.String, "shift": pl.Int32, "factor": pl.Float64, "offset": pl.Float64},
+_TREATMENT_SCHEMA: dict[str, pl.DataType] = {
+    **dict.fromkeys(["comma", "whole", "leading_zeros"], pl.Boolean()),
+    "refusal": pl.String(),
+    "shift": pl.Int32(),
+    **dict.fromkeys(["factor", "offset"], pl.Float64()),
 }
 
 
