@@ -8,7 +8,7 @@ from varmatch_cli.stacking.belonging import FAINT
 from varmatch_cli.stacking.links import Links
 from varmatch_cli.support.arrays import Array, ranges
 
-DIRECT_WEIGHT = 6  # a pair's own link counts as so many paths, which only repeat other links
+DIRECT_WEIGHT = 3  # a pair's own link counts as so many paths, which only repeat other links
 
 
 def made_consistent(links: Links) -> Links:
