@@ -18,7 +18,8 @@ _FREE_TEXT_WORDS = _words(
     "comment comments note notes remark remarks memo message text email url password "
     "username bemerkung kommentar comentario commentaire"
 )
-_PERSON_LABELS = {"person name", "first name", "last name", "user name"}
+_NAME_LABELS = {"first name", "last name", "user name"}
+_PERSON_LABELS = _NAME_LABELS | {"person name"}
 _DATE_WORDS = _words(
     "date dt day datum fecha data dato dia jour tag дата 日期 日付 timestamp dob created updated"
 )
@@ -51,7 +52,9 @@ def names_an_id(name: str) -> bool:
 def names_free_text(name: str) -> bool:
     """Text that is someone's own, such as a comment or a name, and so has no better spelling."""
     words = normal_name(name).split()
-    return bool(_labels(name) & _PERSON_LABELS or (words and words[-1] in _FREE_TEXT_WORDS))
+    # A `contact` or a `driver` may be a person, but as well one of a few kinds.
+    is_person = _labels(name) & _PERSON_LABELS if len(words) > 1 else _labels(name) & _NAME_LABELS
+    return bool(is_person or (words and words[-1] in _FREE_TEXT_WORDS))
 
 
 def names_a_date(name: str) -> bool:
