@@ -33,6 +33,8 @@ NEAR_WORDS = 10
 # Cosines by the name encoder. Under the first, a name is another variable's; dates share a word.
 UNLIKE = {"n": 0.3, "d": 0.55}
 AKIN = 0.15
+# Text says by itself what it is, so its names take more liberties than those of numbers.
+LIBERTY = {"t": 2.5, "n": 0.4, "d": 0.4}
 
 
 @dataclass(frozen=True)
@@ -151,8 +153,7 @@ class Renamer:
             name = self._with_near_word(name, rng)
         if rng.random() < habits.rephrased:
             name = rephrased(name, topic, rng)
-        # Text says by itself what it is, so its names take more liberties.
-        if rng.random() < habits.loose * (1.5 if column.kind == "t" else 0.4):
+        if rng.random() < habits.loose * LIBERTY[column.kind]:
             name = self._loosely_like(name, column.kind, rng)
         return name
 

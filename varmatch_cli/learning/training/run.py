@@ -41,8 +41,8 @@ SCORER_RATE = 4e-3
 FINE_TUNING_SLOWDOWN = 10
 # The other stages' lengths, for each step of the encoder.
 NAME_STEPS = 2 / 3
-SCORER_PAIRS = 2
-SCORER_STEPS = 1 / 2
+SCORER_PAIRS = 4
+SCORER_STEPS = 2 / 3
 PROTOTYPE_STEPS = 1 / 3
 HELD_OUT_FAMILIES = 5  # one in this many is kept from the encoder, for the scorer to learn on
 MIN_FAMILIES_TO_HOLD_OUT = 50
