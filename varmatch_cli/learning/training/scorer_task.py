@@ -31,10 +31,10 @@ SHARE_NARROWED = 0.15  # few corpus tables have as few columns as users' smalles
 EMBEDDING_NOISE = 0.25
 _NEARER = {"distance": -0.7, "embedding": 0.7, "implied_names": 1.0}
 
-# Related tables are made with more decoys than real ones have, so their negatives weigh less.
-NAMED_DECOY_WEIGHT = 1.0
-TEMPLATE_DECOY_WEIGHT = 0.6
-UNNAMED_DECOY_WEIGHT = 0.45
+# Related tables are made with more decoys than real ones have, and a scorer that lacks names or
+# values would grow too shy. These weights of negatives were chosen for calibration.
+TEMPLATE_DECOY_WEIGHT = 0.45
+UNNAMED_DECOY_WEIGHT = 0.5
 
 Example = dict[str, Array]  # the scorer's inputs for one pair of tables, and its `truth`
 
@@ -109,13 +109,12 @@ class ScorerTask:
     def _weights(self, example: Example) -> Array:
         """Left x right: how much each pair counts in the loss."""
         truth, pairs = example["truth"], example["pairs"]
-        if not (truth == 1).any():
-            negative = 1.0
-        elif not pairs[..., self.both_named].any():
-            negative = UNNAMED_DECOY_WEIGHT
-        else:
-            has_values = pairs[..., self.noisy[0]].any()
-            negative = NAMED_DECOY_WEIGHT if has_values else TEMPLATE_DECOY_WEIGHT
+        negative = 1.0
+        if (truth == 1).any():
+            if not pairs[..., self.both_named].any():
+                negative = UNNAMED_DECOY_WEIGHT
+            elif not pairs[..., self.noisy[0]].any():
+                negative = TEMPLATE_DECOY_WEIGHT
         return np.select([truth == UNKNOWN, truth == 1], [0.0, 1.0], negative)
 
 
