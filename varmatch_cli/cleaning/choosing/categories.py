@@ -7,6 +7,7 @@ from varmatch_cli.cleaning.choosing.strands import Strand
 from varmatch_cli.cleaning.choosing.survey import Survey
 from varmatch_cli.cleaning.comparing import label_pairs
 from varmatch_cli.cleaning.comparing.relabelling import (
+    HABIT,
     MAX_COMPARED,
     Relabelling,
     may_be_label,
@@ -17,8 +18,6 @@ from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 from varmatch_cli.lexicon.spellings import MISSING_SIGNS
 
 FIRST_FILE_EDGE = 1.1  # between spellings that are about as common, the first file's wins
-# Among many labels, a few that differ in case are likely names. With this share it is a habit.
-HABIT = 0.1
 SHOWN = 3
 _SURE_LETTERS = ({"y", "n"}, {"t", "f"})  # S and N may be south and north
 

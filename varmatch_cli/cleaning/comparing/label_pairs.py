@@ -12,6 +12,7 @@ from varmatch_cli.lexicon.code_lists import LIST_NAMES, wide_code_list
 Recoding = dict[str, str]
 
 COVERED = 0.6  # of a vocabulary, by a code list; the rest are the likes of `unknown`
+ALIKE = 0.7  # of a vocabulary, in the form of the other: the rest are its own variants
 SHORT_CODE = 3  # letters. At this length case and accents may be all that tells two apart
 LONG_ENOUGH = 5  # letters, for a word to be the same without its accents
 MAX_ABBREVIATED = 20  # among more labels, a beginning is unique by chance
@@ -111,15 +112,14 @@ def _through_entries(
     for label in sorted(wanted, key=lambda label: -counts[label]):
         written.setdefault(wanted[label], label)
     # Where both sides write names, `Russia` is no worse than the list's `Russian Federation`.
-    is_alike = 2 * sum(form in _forms_of(label, entry) for label, entry in own.items()) >= len(own)
+    is_alike = sum(form in _forms_of(*pair) for pair in own.items()) >= ALIKE * len(own)
     recoding = {}
     for label, entry in own.items():
         seen = written.get(entry)
         if seen and (closed or _length_class(seen) == _length_class(entry[form])):
             recoding[label] = seen
         elif not closed:
-            is_kept = is_alike and _length_class(label) == _length_class(entry[form])
-            recoding[label] = label if is_kept else _styled(entry[form], model)
+            recoding[label] = label if is_alike else _styled(entry[form], model)
     return recoding
 
 

@@ -13,6 +13,7 @@ MAX_LABEL_LENGTH = 50  # on average. Longer ones are sentences
 FEW_LABELS = 12  # so few may be a category even in a file too short for them to repeat
 REPEATS = 1.5  # how often a file's labels come, on average
 MAX_COMPARED = 40  # among more labels, many are nearly the same and still differ
+HABIT = 0.1  # of so many, a smaller share that differs in spelling may be other names
 RARE = 0.1  # beside a label ten times as common, one that is nearly the same may be a slip
 _GAP_LIKE_WORDS = {"Na", "Nan", "Nat"}
 
@@ -63,6 +64,9 @@ def relabel(
     if only_code_lists:
         return Relabelling(label_pairs.by_code_list(source, target, closed=closed))
     found = label_pairs.same_spelling(source, target)
+    changes = sum(label != spelling for label, spelling in found.items())
+    if not closed and len(source) > MAX_COMPARED and changes < HABIT * len(source):
+        found = {label: label for label in source if label in target}
     if source.keys() - found.keys():
         found = label_pairs.by_code_list(source, target, closed=closed) | found
     reworded = {}
