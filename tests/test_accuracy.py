@@ -36,7 +36,8 @@ def variables(labels):
 
 @pytest.mark.parametrize(
     ("settings", "least_right", "most_wrong"),
-    [({}, 31, 0), ({"values_only": True}, 31, 3), ({"method": "embedding"}, 31, 0)],
+    # With names, `AMT` is only maybe a price: real headers have an amount beside a price.
+    [({}, 29, 0), ({"values_only": True}, 31, 3), ({"method": "embedding"}, 31, 0)],
     ids=["default", "values only", "embedding"],
 )
 def test_align_on_every_two_tables(variables, settings, least_right, most_wrong):

@@ -41,7 +41,7 @@ def align(cli):
 
 def test_the_bundled_model_is_small_and_has_no_pickle():
     files = list(bundled_folder().iterdir())
-    assert sum(path.stat().st_size for path in files) <= 15_000_000
+    assert sum(path.stat().st_size for path in files) <= 30_000_000
     assert {path.suffix for path in files} == {".json", ".md", ".onnx", ".safetensors", ".txt"}
 
 

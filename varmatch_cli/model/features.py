@@ -41,7 +41,10 @@ DEFAULT_EVIDENCE = (
 # The scorer also sees how far each of these falls short of the best rival's.
 CONTESTED = ("trained_meaning", "distinct_meaning", "name_meaning", "name_spelling", "embedding")
 # Where a column is empty, one of these must be over a half: being left over is not enough.
-NEEDED_WITHOUT_VALUES = ("both_named", "name_suggests_values")
+NEEDED_WITHOUT_VALUES = (
+    *("name_meaning", "name_spelling", "name_within", "name_words", "same_variable"),
+    *("trained_meaning", "last_words", "name_suggests_values"),
+)
 
 # Traits are about one column. Given h too, the scorer would memorise variables.
 STATISTICS = (
