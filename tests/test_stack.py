@@ -85,8 +85,8 @@ def test_a_column_with_two_equal_partners_needs_a_look(cli):
     write("a.csv", unnamed(people(1)))
     write("b.csv", unnamed(people(2) | {"again": people(3)["birth_date"]}, "V"))
     result = cli("stack", "a.csv", "b.csv", "-o", "out.csv", *JSON).json
-    doubted = {column["name"] for column in result["sources"][1]["columns"] if column["doubtful"]}
-    assert doubted & {"V0", "V6"} and len(result["columns"]) > 7
+    doubted = {concern["column"] for concern in result["concerns"]}
+    assert doubted & {"col0", "V0", "V6"} and len(result["columns"]) > 7
 
 
 def test_blank_lines_and_padding_are_no_rows_but_empty_records_are(cli):

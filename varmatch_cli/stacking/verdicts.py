@@ -14,7 +14,9 @@ from varmatch_cli.stacking.plan import Doubt, Verdict
 from varmatch_cli.support.arrays import Array
 
 SURE = 0.7  # a merge less likely than this needs a look
+CONTEST = 0.25  # or one whose place other columns of its layout are this likely to own
 NEAR_MISS = 0.4  # and so does a column that is this likely to belong where it did not go
+ASTRAY = 0.9  # or nearly sure to belong to one of several places, if to none in particular
 MOST_ALTERNATIVES = 5
 TYPICAL_CANDIDATES = 7  # of a group's columns, among which the most typical is sought
 DIGITS = 3
@@ -24,16 +26,21 @@ def judge(
     groups: Array, fits: Fits, names: dict[int, str], odd: Sequence[Difference | None]
 ) -> list[Verdict]:
     """The verdicts on one layout, given its columns' groups and the groups' output names."""
+    chances = fits.chances()
+    claims: dict[int, float] = defaultdict(float)  # of all the layout's columns on each group
+    for own in chances:
+        for group, chance in own.items():
+            claims[group] += chance
     verdicts = []
-    for group, others, difference in zip(groups.tolist(), fits.chances(), odd, strict=True):
+    for group, others, difference in zip(groups.tolist(), chances, odd, strict=True):
         is_merged = group in others
         probability = others.pop(group) if is_merged else 1 - sum(others.values())
         likeliest = heapq.nlargest(MOST_ALTERNATIVES, others.items(), key=itemgetter(1))
-        has_rival = bool(likeliest) and likeliest[0][1] >= NEAR_MISS
+        has_rival = max(others.values(), default=0) >= NEAR_MISS or sum(others.values()) >= ASTRAY
         doubt: Doubt | None = difference
         if has_rival:
             doubt = "rival" if is_merged else "apart"
-        elif is_merged and probability < SURE:
+        elif is_merged and (probability < SURE or claims[group] - probability >= CONTEST):
             doubt = "unsure"
         alternatives = {names[other]: round(chance, DIGITS) for other, chance in likeliest}
         verdicts.append(Verdict(round(probability, DIGITS), doubt, alternatives))
