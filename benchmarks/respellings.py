@@ -1,4 +1,4 @@
-"""A table as a publisher elsewhere would write it, by means that cleaning has no code in common with."""
+"""A table as a publisher elsewhere would write it, by code that cleaning does not share."""
 
 import re
 from datetime import UTC, date, datetime
@@ -8,7 +8,10 @@ from random import Random
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal
 
-LOCALES = "en_US en_GB en_IN de_DE de_CH fr_FR es_ES it_IT pt_BR nl_NL pl_PL ru_RU sv_SE tr_TR cs_CZ fi_FI ja_JP".split()  # fmt: skip
+LOCALES = (
+    "en_US en_GB en_IN de_DE de_CH fr_FR es_ES it_IT pt_BR nl_NL pl_PL ru_RU sv_SE tr_TR cs_CZ "
+    "fi_FI ja_JP"
+).split()
 YES_NO = [("Y", "N"), ("TRUE", "FALSE"), ("1", "0"), ("ja", "nein"), ("Oui", "Non"), ("sí", "no")]
 TRUTHS = {"yes": 0, "no": 1, "true": 0, "false": 1}
 

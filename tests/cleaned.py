@@ -49,8 +49,12 @@ def renamed(files, **options):
         {"name": "key", "from": dict.fromkeys(files, "key")},
         {"name": next(iter(files)), "from": {name: name for name in files}},
     ]
-    mapping = varmatch.Mapping.model_validate({"version": 2, "columns": columns, "layouts": layouts})
-    return clean(*(numbered(cells, name) for name, cells in files.items()), mapping=mapping, **options)
+    mapping = varmatch.Mapping.model_validate(
+        {"version": 2, "columns": columns, "layouts": layouts}
+    )
+    return clean(
+        *(numbered(cells, name) for name, cells in files.items()), mapping=mapping, **options
+    )
 
 
 def target(**fields):

@@ -131,7 +131,7 @@ def test_doubt_names_the_runner_up(cli):
 
 def test_explanations_are_in_words(cli):
     printed = cli("align", write("a.csv", people(1)), write("b.csv", people(2)), "--explain").out
-    assert "they share 2 of the 2 distinct" in printed
+    assert "100% of the smaller set of values is in the other" in printed
     assert "both hold dates" in printed and "the names are the same" in printed
 
 

@@ -39,7 +39,7 @@ def explain(
     def sentences(row: int, column: int) -> list[str]:
         pair = lefts.take(np.array([row])), rights.take(np.array([column]))
         seen = dict(zip(_EVIDENCE, pair_evidence(*pair, _EVIDENCE)[0, 0].tolist(), strict=True))
-        entries = values_of(values, row), values_of(values, len(lefts) + column)
+        entries = _entries(values, row), _entries(values, len(lefts) + column)
         if not all(map(len, entries)):
             return ["the names decided, because a column is empty", *_about_names(seen)]
         facts = [*_about_values(values, *entries, seen), *_about_names(seen)]
@@ -58,7 +58,7 @@ def explain(
     return [sentences(row, column) for row, column in comparison.matched]
 
 
-def values_of(values: Values, column: int) -> Array:
+def _entries(values: Values, column: int) -> Array:
     """The entries of one column."""
     return np.arange(*np.searchsorted(values.column, [column, column + 1]))
 
@@ -72,7 +72,7 @@ def _unordered(profile: Profile) -> Profile:
 def _about_values(values: Values, left: Array, right: Array, seen: dict[str, float]) -> list[str]:
     shared = len(np.intersect1d(values.hash[left], values.hash[right]))
     fewer = min(len(left), len(right))
-    overlap = f"they share {shared:,} of the {fewer:,} distinct value(s) of the less varied one"
+    overlap = f"{shared / fewer:.0%} of the smaller set of values is in the other"
     sentences = [overlap if shared else "they share no value"]
     for kind, plural in ((Kind.NUMBER, "numbers"), (Kind.DATE, "dates")):
         first, second = (side[values.kind[side] == kind] for side in (left, right))

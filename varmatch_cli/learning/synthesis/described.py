@@ -12,6 +12,7 @@ from varmatch_cli.learning.synthesis.pair_noise import TablePair
 from varmatch_cli.learning.synthesis.sources import row_count, with_rows
 from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.model.protocols import NameEncoder
+from varmatch_cli.support.arrays import Array
 
 MAX_NAMES = 24
 CANDIDATES = 4_000  # corpus columns looked through for a header
@@ -59,7 +60,7 @@ class HeaderFiller:
         column = other if other.kind == best.kind and rng.random() < apart else best
         return replace(with_rows(column, rows, rng), name=name, variable="")
 
-    def _meanings(self, names: Sequence[str]) -> np.ndarray:
+    def _meanings(self, names: Sequence[str]) -> Array:
         """Names x WORD_WIDTH. The last word counts twice, since it says what the values are."""
         encoded = self.encode(names)
         return np.asarray(encoded.meanings + encoded.vectors[encoded.words[:, -1]] / 2)

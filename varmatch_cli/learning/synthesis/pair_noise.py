@@ -38,14 +38,15 @@ def with_strangers(
     pair: TablePair, tables: Sequence[CorpusTable], count: int, rng: Random
 ) -> TablePair:
     """More columns for the right side, from other tables."""
-    rows, strangers = len(pair.right[0].cells), list[Column]()
+    rows = len(pair.right[0].cells)
+    strangers: list[Column] = []
     while len(strangers) < count:
         columns = rng.choice(tables).columns
         some = rng.sample(columns, min(len(columns), 1 + count // 6))
         strangers += [with_rows(column, rows, rng) for column in some]
     may_match = equal(pair.left, strangers, lambda c: KIN.get(c.variable, c.variable))
     may_match |= equal(pair.left, strangers, lambda c: informative_name(c.name))
-    return pair.extended(strangers, UNKNOWN * may_match)
+    return pair.extended(strangers, np.where(may_match, UNKNOWN, 0))
 
 
 def with_false_friends(pair: TablePair, tables: Sequence[CorpusTable], rng: Random) -> TablePair:
@@ -57,7 +58,7 @@ def with_false_friends(pair: TablePair, tables: Sequence[CorpusTable], rng: Rand
         for column in (drawn[0], different[0]):
             friend = replace(with_rows(column, len(pair.right[0].cells), rng), name=name)
             may_match = equal(pair.left, [friend], lambda c: KIN.get(c.variable, c.variable))
-            pair = pair.extended([friend], UNKNOWN * may_match).swapped()
+            pair = pair.extended([friend], np.where(may_match, UNKNOWN, 0)).swapped()
     return pair
 
 
@@ -132,7 +133,9 @@ def with_one_role(pair: TablePair) -> TablePair:
 
 def with_rivals(pair: TablePair, renamer: Renamer, rng: Random) -> TablePair:
     """Some matches become two variables whose values look alike, and that only names tell apart."""
-    share, right, truth = rng.choice([0.15, 0.3, 0.5, 0.9]), list(pair.right), pair.truth.copy()
+    share = rng.choice([0.15, 0.3, 0.5, 0.9])
+    right = list(pair.right)
+    truth = pair.truth.copy()
     for j in np.flatnonzero((truth == 1).any(axis=0)):
         if rng.random() < share and (name := renamer.rival(right[j], rng)):
             right[j] = replace(right[j], name=name, variable="")

@@ -23,12 +23,14 @@ def truth_by_name(left: Sequence[Column], right: Sequence[Column]) -> Array:
     matched |= possible & (possible.sum(axis=0) == 1) & (possible.sum(axis=1, keepdims=True) == 1)
     doubtful = possible | (same_name & same_kind)
     if matched.sum() > 1:  # related tables often hold one thing under names that nothing links
-        both_known = equal(
-            left, right, lambda c: "known" * (c.is_reviewed or c.variable in variables())
-        )
+        both_known = np.logical_and.outer(*([_is_known(c) for c in side] for side in (left, right)))
         doubtful |= free & same_kind & ~both_known
     truth = with_kin(matched, left, right)
     return np.where(doubtful & (truth == 0), UNKNOWN, truth).astype(np.int8)
+
+
+def _is_known(column: Column) -> bool:
+    return column.is_reviewed or column.variable in variables()
 
 
 def with_kin(matched: Array, left: Sequence[Column], right: Sequence[Column]) -> Array:

@@ -116,10 +116,8 @@ def with_typos(column: Column, rng: Random) -> Column:
 
 
 def with_gaps(column: Column, rng: Random) -> Column:
-    share, filler = (
-        rng.uniform(0.05, 0.8),
-        rng.choice(["", "", "", "", "", "unknown", "not reported", "0"]),
-    )
+    share = rng.uniform(0.05, 0.8)
+    filler = rng.choice(["", "", "", "", "", "unknown", "not reported", "0"])
     share = share / 3 if filler else share
     return replace(
         column, cells=[filler if rng.random() < share else cell for cell in column.cells]
@@ -188,7 +186,8 @@ def _number_spelling(column: Column, distinct: list[str], rng: Random) -> Spelli
             if column.variable in ("identifier", "rank")
             else []
         )
-    template, grouping = rng.choice(templates), rng.choice(["", "", ","]) * is_measure
+    template = rng.choice(templates)
+    grouping = rng.choice(["", "", ","]) if is_measure else ""
     marks = str.maketrans(",.", ".,") if rng.random() < 0.2 else {}
 
     def spell(cell: str) -> str:

@@ -24,7 +24,7 @@ def survey(names: list[str], rng: Random) -> tuple[list[Column], list[Column]]:
     stem = rng.choice(names)[:6]
     sides: tuple[list[Column], list[Column]] = [], []
     for number, name in enumerate(names):
-        loading = draw.normal(0, 1, traits) * (draw.random(traits) < 0.45)
+        loading = np.where(draw.random(traits) < 0.45, draw.normal(0, 1, traits), 0)
         size, first = rng.choice([3, 4, 5, 5, 7, 9, 12, 30]), rng.choice([0, 1, 1])
         levels = [str(first + i) for i in range(size)]
         middle, digits = 10 ** rng.uniform(-1, 4), rng.choice([0, 1, 2, 3])
@@ -36,7 +36,8 @@ def survey(names: list[str], rng: Random) -> tuple[list[Column], list[Column]]:
             np.char.mod(f"%.{digits}f", readings),
         )
         codes = np.array(rng.choices(choices, styles)[0])
-        cuts = np.sort(draw.normal(rng.choice([0, 1, 1.8]) * (len(codes) < 9), 0.8, len(codes) - 1))
+        skew = rng.choice([0, 1, 1.8]) if len(codes) < 9 else 0
+        cuts = np.sort(draw.normal(skew, 0.8, len(codes) - 1))
         gate, cutoff = rng.randrange(traits), rng.choice([-9, -9, -9, -1, 0, 1.5])
         for side, hidden in zip(sides, people, strict=True):
             answer = hidden @ loading + draw.normal(rng.gauss(0, shift), 0.7, len(hidden))

@@ -43,7 +43,8 @@ from varmatch_cli.learning.synthesis.thesaurus import Thesaurus
 from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.model.model import Model
 
-MAX_WIDTH = 60
+MAX_WIDTH = 60  # as in the corpus
+MAX_MADE_ROWS = 100  # making cells is slow, and the encoder draws only 48 values
 
 SHARE_NAMED = 0.6
 SHARE_WITH_RIVALS = 0.5
@@ -53,7 +54,10 @@ Kind = Callable[[Random], TablePair]
 
 
 class TablePairs:
-    """Draws pairs in which at least one table is among those that the encoder has not seen."""
+    """Draws pairs in which at least one table is among those that the encoder has not seen.
+
+    The bare shares in this package are a recipe for variety: each says how often a way is taken.
+    """
 
     def __init__(
         self,
@@ -225,7 +229,9 @@ class TablePairs:
                 break
         pair = self._two_tables(first, second, rng)
         # That both have some date or some name is no reason to join them.
-        return replace(pair, truth=0 * pair.truth) if (pair.truth == 1).sum() < 2 else pair
+        return (
+            replace(pair, truth=np.zeros_like(pair.truth)) if (pair.truth == 1).sum() < 2 else pair
+        )
 
     def _two_tables(self, first: CorpusTable, second: CorpusTable, rng: Random) -> TablePair:
         sides = []
@@ -239,11 +245,9 @@ class TablePairs:
         """Two sources on one subject, or on two subjects that have only the usual in common."""
         subject, sides = self._subject(rng), []
         for _ in "ab":
-            share, rows, constants = (
-                rng.choice([0.4, 0.6, 0.8, 1]),
-                min(row_count(rng), 100),
-                rng.choice([0, 0, 0.15, 0.5]),
-            )
+            share = rng.choice([0.4, 0.6, 0.8, 1])
+            rows = min(row_count(rng), MAX_MADE_ROWS)
+            constants = rng.choice([0, 0, 0.15, 0.5])
             labels = [label for label in subject if rng.random() < share] or subject[:1]
             labels = [self._or_kin(label, rng) for label in labels]
             extra = rng.choice([*SUBJECTS, self.bank.shared or subject])
@@ -278,11 +282,9 @@ class TablePairs:
                 break
         else:
             return self._parts(rng)
-        rows, publisher, share = (
-            min(row_count(rng), 100),
-            self.bank.publisher(rng),
-            rng.choice([0.6, 1, 1]),
-        )
+        rows = min(row_count(rng), MAX_MADE_ROWS)
+        publisher = self.bank.publisher(rng)
+        share = rng.choice([0.6, 1, 1])
         labels = [label for label in held if rng.random() < share] or held[:1]
         labels = [self._or_kin(label, rng) for label in labels]
         labels += rng.choices(self.bank.shared or held, k=rng.choice([0, 1, 3, 8]))
