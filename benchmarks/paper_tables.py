@@ -9,7 +9,6 @@ import tarfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from matplotlib.figure import Figure
 from safetensors.torch import load
 
 from benchmarks.paper_training import ARCHIVE, VARIANTS
@@ -87,8 +86,6 @@ def print_measurements(measurements, columns, subset="all"):
 
 
 def report_dev_losses(work):
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    axes = figure.subplots()
     rows = []
     for variant in VARIANTS:
         history = json.loads(stored(work, f"{variant.name}.json"))
@@ -99,11 +96,7 @@ def report_dev_losses(work):
         rows.append(
             [variant.name, steps[-1], halfway, losses[-1], least, steps[losses.index(least)]]
         )
-        axes.plot(steps, losses, label=variant.name)
     print_table(["encoder", "steps", "dev loss halfway", "at the end", "least", "at step"], rows)
-    axes.set(xlabel="step", ylabel="dev loss", yscale="log")
-    figure.legend(fontsize="small", loc="outside right")
-    figure.savefig(work / "dev-losses.png", dpi=90)
 
 
 def main():
@@ -128,7 +121,8 @@ def main():
     print_measurements(compared, [split_auc, diff_auc, ("Split-Retrieve", ranks, False)])
     print_measurements(compared, [diff_first, ("Diff-Retrieve", later, False), recall])
     print_measurements(ablations, [split_auc, diff_auc, diff_first, recall])
-    print_measurements(compared, [diff_auc, diff_first], subset="openml")
+    of_numbers = [m for m in compared if m.data == "numbers"]
+    print_measurements(of_numbers, [diff_auc, diff_first], subset="openml")
     with_g = [m for m in compared if m.task == "Mean g"]
     print_measurements(with_g, [("Mean g", ["balanced yes/no", "other columns"], False)])
     draw_figure(compared, ["numbers"], work / "figure-2.png")
