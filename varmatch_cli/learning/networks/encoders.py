@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from varmatch_cli.learning.networks.joint_encoder import JointColumns, JointValues
-from varmatch_cli.learning.networks.layers import mlp as mlp
 from varmatch_cli.learning.networks.paper_encoder import PaperColumns, PaperValues
 from varmatch_cli.model.config import Config
 from varmatch_cli.model.inputs import ColumnBatch, Route
