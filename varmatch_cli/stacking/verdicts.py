@@ -15,6 +15,7 @@ from varmatch_cli.support.arrays import Array
 
 SURE = 0.7  # a merge less likely than this needs a look
 CONTEST = 0.25  # or one whose place other columns of its layout are this likely to own
+TWIN = 0.8  # or that a column which found no place fits this well, by itself
 NEAR_MISS = 0.4  # and so does a column that is this likely to belong where it did not go
 ASTRAY = 0.9  # or nearly sure to belong to one of several places, if to none in particular
 MOST_ALTERNATIVES = 5
@@ -31,16 +32,19 @@ def judge(
     for own in chances:
         for group, chance in own.items():
             claims[group] += chance
+    is_left_over = [group not in own for group, own in zip(groups.tolist(), chances, strict=True)]
+    twinned = set(fits.groups[(fits.scores[is_left_over] >= TWIN).any(axis=0)].tolist())
     verdicts = []
     for group, others, difference in zip(groups.tolist(), chances, odd, strict=True):
         is_merged = group in others
         probability = others.pop(group) if is_merged else 1 - sum(others.values())
         likeliest = heapq.nlargest(MOST_ALTERNATIVES, others.items(), key=itemgetter(1))
         has_rival = max(others.values(), default=0) >= NEAR_MISS or sum(others.values()) >= ASTRAY
+        is_contested = claims[group] - probability >= CONTEST or group in twinned
         doubt: Doubt | None = difference
         if has_rival:
             doubt = "rival" if is_merged else "apart"
-        elif is_merged and (probability < SURE or claims[group] - probability >= CONTEST):
+        elif is_merged and (probability < SURE or is_contested):
             doubt = "unsure"
         alternatives = {names[other]: round(chance, DIGITS) for other, chance in likeliest}
         verdicts.append(Verdict(round(probability, DIGITS), doubt, alternatives))
