@@ -16,7 +16,7 @@ from varmatch_cli.results import ColumnHits, Hit, UnionTable
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.support.files import same_file
 
-SHORTLIST = 150  # tables, besides a few for each that is asked for; docs/speed.md has its recall
+SHORTLIST = 150  # tables, besides a few for each that is asked for
 TABLES_AT_ONCE = 200  # bounds the memory of a large `top`
 LEAST_PROBABILITY = 1e-6  # so that even a threshold of nought lists no impossible pair
 

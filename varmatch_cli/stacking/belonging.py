@@ -7,7 +7,7 @@ import numpy as np
 from varmatch_cli.matching.alignment import assign
 from varmatch_cli.support.arrays import Array
 
-JOINING = 0.5  # a column joins a group if that is more likely right than wrong
+JOINING = 0.55  # a little over a half, because a wrong merge costs more than a missed one
 CONTESTED = 0.4  # unless rivals leave it less than this: of two equal ones, neither joins
 PLAUSIBLE = 0.1  # groups start from this mean probability, and must then earn their members
 PASSES = 3  # of placing each layout anew; later ones move almost nothing
