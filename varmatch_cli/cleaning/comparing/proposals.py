@@ -169,7 +169,7 @@ def _value_map(
         return None
     only_code_lists = not are_labels([target, source], names)
     found = relabel(source, target, closed=False, only_code_lists=only_code_lists).values
-    changed = [f"{code} → {label}" for code, label in found.items() if label != code]
+    changed = [f"{code} → {found[code]}" for code in source if found.get(code, code) != code]
     if not changed or 2 * len(found) <= len(source):
         return None
     listed = ", ".join(changed[:SHOWN] + ["..."] if len(changed) > SHOWN else changed)
