@@ -24,7 +24,9 @@ for name in sys.argv[1:]:
         outcomes[name] = f"{sum(frame.height for frame in read(name).frames())} rows"
     except VarmatchError as error:
         outcomes[name] = str(error)
-print(json.dumps([outcomes, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024]))
+# Not ru_maxrss, which starts from the peak of the process that ran this one.
+[peak] = [line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")]
+print(json.dumps([outcomes, int(peak) // 1024]))
 """
 
 
