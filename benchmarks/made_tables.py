@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from varmatch_cli.learning.corpus.tables import as_sample, label_columns, read_corpus
-from varmatch_cli.learning.synthesis.sources import roughen, some_rows, take_rows
+from varmatch_cli.learning.synthesis.versions import roughen, some_rows, take_rows
 from varmatch_cli.model.loading import load_model
 
 WORDS = pl.Series(

@@ -6,7 +6,7 @@ from itertools import islice
 import pytest
 
 from varmatch_cli.cli.main import run as run_command
-from varmatch_cli.learning.synthesis import publishers, sources
+from varmatch_cli.learning.synthesis import publishers, versions
 from varmatch_cli.learning.training import (
     column_pool,
     encoder_task,
@@ -21,7 +21,7 @@ from varmatch_cli.model.inputs import Route
 
 
 def few_generated_tables(tables, rng):
-    return islice(sources.generated_tables(tables, rng), 4)
+    return islice(versions.generated_tables(tables, rng), 4)
 
 
 def shorten(monkeypatch):

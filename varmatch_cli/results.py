@@ -86,7 +86,7 @@ class Alignment:
 
         An unmatched column keeps its name, or becomes `name_2` if the left table has that name.
         """
-        from varmatch_cli.stacking.renaming import renamed_frame
+        from varmatch_cli.stacking.applying import renamed_frame
 
         return renamed_frame(frame, self)
 

@@ -35,7 +35,7 @@ def label(
     labels = nearest_labels(own.profile, loaded)
     if repo is None:
         return Labels(labels)
-    from varmatch_cli.index.naming import borrow_names
+    from varmatch_cli.index.name_votes import borrow_names
     from varmatch_cli.index.store import Store
 
     return Labels(borrow_names(Store(repo, index, model, device), own, labels))

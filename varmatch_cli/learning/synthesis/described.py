@@ -9,7 +9,7 @@ import numpy as np
 from varmatch_cli.learning.corpus.names import NamePair
 from varmatch_cli.learning.corpus.tables import Column, CorpusTable
 from varmatch_cli.learning.synthesis.pair_noise import TablePair
-from varmatch_cli.learning.synthesis.sources import row_count, with_rows
+from varmatch_cli.learning.synthesis.versions import row_count, with_rows
 from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.model.protocols import NameEncoder
 from varmatch_cli.support.arrays import Array

@@ -12,7 +12,7 @@ from varmatch_cli.learning.synthesis.generated import KIN
 from varmatch_cli.learning.synthesis.pair_truth import UNKNOWN, equal
 from varmatch_cli.learning.synthesis.renaming import GENERIC_NAMES, ROLES, Renamer, rephrased
 from varmatch_cli.learning.synthesis.respelling import respell
-from varmatch_cli.learning.synthesis.sources import take_rows, with_rows
+from varmatch_cli.learning.synthesis.versions import take_rows, with_rows
 from varmatch_cli.lexicon.vocabulary import informative_name, normal_name
 from varmatch_cli.support.arrays import Array
 

@@ -29,7 +29,9 @@ from varmatch_cli.learning.synthesis.pair_truth import UNKNOWN, equal, truth_by_
 from varmatch_cli.learning.synthesis.renaming import Renamer
 from varmatch_cli.learning.synthesis.respelling import other_script
 from varmatch_cli.learning.synthesis.siblings import with_siblings
-from varmatch_cli.learning.synthesis.sources import (
+from varmatch_cli.learning.synthesis.surveys import survey
+from varmatch_cli.learning.synthesis.thesaurus import Thesaurus
+from varmatch_cli.learning.synthesis.versions import (
     ColumnBank,
     repeat_few,
     roughen,
@@ -38,8 +40,6 @@ from varmatch_cli.learning.synthesis.sources import (
     split_rows,
     take_rows,
 )
-from varmatch_cli.learning.synthesis.surveys import survey
-from varmatch_cli.learning.synthesis.thesaurus import Thesaurus
 from varmatch_cli.lexicon.vocabulary import informative_name
 from varmatch_cli.model.model import Model
 

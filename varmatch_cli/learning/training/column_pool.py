@@ -7,7 +7,7 @@ from random import Random
 
 from varmatch_cli.learning.corpus.tables import Column, CorpusTable, as_sample
 from varmatch_cli.learning.synthesis.respelling import other_script
-from varmatch_cli.learning.synthesis.sources import (
+from varmatch_cli.learning.synthesis.versions import (
     generated_tables,
     roughen,
     row_count,

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from varmatch_cli.learning.corpus.tables import CorpusTable, as_sample
-from varmatch_cli.learning.synthesis.sources import generated_tables
+from varmatch_cli.learning.synthesis.versions import generated_tables
 from varmatch_cli.learning.training.loop import fit
 from varmatch_cli.learning.training.namesakes import GENERATED_FAMILY
 from varmatch_cli.matching.labelling import OTHER, SHARPNESS, is_worded, label_points
