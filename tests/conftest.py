@@ -74,7 +74,8 @@ def cli(capsys):
 
 @pytest.fixture
 def examples(tmp_path):
-    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    outputs = shutil.ignore_patterns("all.*", "*.html", "*.json")  # of the demo and the walkthrough
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True, ignore=outputs)
 
 
 @pytest.fixture(scope="session")
