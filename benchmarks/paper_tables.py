@@ -6,7 +6,10 @@ Measurements are kept in WORK/paper-measurements. Delete a file there to have it
 import argparse
 import json
 import tarfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, replace
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from safetensors.torch import load
@@ -21,6 +24,7 @@ from varmatch_cli.model.inputs import Route
 from varmatch_cli.model.loading import load_model
 from varmatch_cli.model.torch_runtime import TorchBranch
 from varmatch_cli.results import Measurement
+from varmatch_cli.support.cores import usable_cores
 
 SEED = 0
 DEFAULT = "default"
@@ -41,29 +45,29 @@ def variant_model(variant, work, device):
     return replace(load_model(), config=variant.config, branches=[TorchBranch(branch, device)])
 
 
-def kept(path, measure):
+def measure_part(part, corpus, work, device):
+    """One type's baselines and default encoder, or else its encoders of the preset."""
+    route, is_preset = part
+    path = work / "paper-measurements" / f"{route.name}-{'preset' if is_preset else DEFAULT}.json"
     if not path.exists():
-        path.write_text(json.dumps([asdict(measurement) for measurement in measure()]))
+        default = load_model()
+        if is_preset:
+            variants = [variant for variant in VARIANTS if variant.route == route]
+            models = {variant.name: variant_model(variant, work, device) for variant in variants}
+        else:
+            models = {DEFAULT: default}
+        columns = held_out_columns(held_out_tables(corpus, [default]), default, SEED)
+        found = measure_tasks({route: columns[route]}, models, SEED, with_baselines=not is_preset)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps([asdict(measurement) for measurement in found]))
     return [Measurement(**fields) for fields in json.loads(path.read_text())]
 
 
 def measure_all(corpus, work, device):
-    default = load_model()
-    columns = held_out_columns(held_out_tables(corpus, [default]), default, SEED)
-    folder = work / "paper-measurements"
-    folder.mkdir(parents=True, exist_ok=True)
-    measurements = kept(
-        folder / "baselines.json", lambda: measure_tasks(columns, {DEFAULT: default}, SEED)
-    )
-    for route in Route:
-
-        def of_variants(route=route):
-            variants = [variant for variant in VARIANTS if variant.route == route]
-            models = {variant.name: variant_model(variant, work, device) for variant in variants}
-            return measure_tasks({route: columns[route]}, models, SEED, with_baselines=False)
-
-        measurements += kept(folder / f"{route.name.lower()}.json", of_variants)
-    return measurements
+    parts = [(route, is_preset) for is_preset in (False, True) for route in Route]
+    measure = partial(measure_part, corpus=corpus, work=work, device=device)
+    with ProcessPoolExecutor(min(len(parts), usable_cores()), get_context("spawn")) as workers:
+        return [measurement for found in workers.map(measure, parts) for measurement in found]
 
 
 def print_measurements(measurements, columns, subset="all"):
