@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -12,17 +13,25 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from varmatch_cli.model.config import VOCABULARY_FILE, WORDS_FILE
 from varmatch_cli.support.arrays import Array, unit
 
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
+
 WORD_WIDTH = 128
 MAX_TOKENS = 24  # of one text; its opening says enough of what a long one is
 UNKNOWN_TOKEN = "[UNK]"
-NORMALIZER = normalizers.BertNormalizer(lowercase=True)
+MAX_WORD_CHARACTERS = 100  # a longer word is one unknown token, as in BERT
 
 
-def word_pieces(vocabulary: models.WordPiece) -> Tokenizer:
-    tokenizer = Tokenizer(vocabulary)
-    tokenizer.normalizer = NORMALIZER
+def word_pieces(vocabulary: dict[str, int] | str) -> "CompiledTokenizer":
+    """From the tokens' ids, or the path of a file with a token on each line."""
+    pieces = models.WordPiece(
+        vocabulary, unk_token=UNKNOWN_TOKEN, max_input_chars_per_word=MAX_WORD_CHARACTERS
+    )
+    tokenizer = Tokenizer(pieces)
+    tokenizer.normalizer = normalizers.BertNormalizer(lowercase=True)
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    return tokenizer
+    # transformers, which the `distil` extra needs, holds tokenizers below 1.0, where none compile.
+    return getattr(tokenizer, "compile", lambda: tokenizer)()
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Tokens:
 
 @dataclass(frozen=True)
 class WordTable:
-    tokenizer: Tokenizer
+    tokenizer: "CompiledTokenizer"
     vectors: Array  # tokens x WORD_WIDTH, int8
     rarity: Array  # each token's inverse document frequency
 
@@ -52,17 +61,17 @@ class WordTable:
     def load(cls, folder: Path) -> "WordTable":
         tensors = load_file(folder / WORDS_FILE)
         # A plain list loads four times as fast as a tokenizer.json.
-        tokenizer = word_pieces(
-            models.WordPiece.from_file(str(folder / VOCABULARY_FILE), unk_token=UNKNOWN_TOKEN)
-        )
+        tokenizer = word_pieces(str(folder / VOCABULARY_FILE))
         return cls(tokenizer, tensors["vectors"], tensors["rarity"])
 
     def save(self, folder: Path) -> None:
-        self.tokenizer.model.save(str(folder))
+        ids = self.tokenizer.get_vocab()
+        lines = "".join(f"{token}\n" for token in sorted(ids, key=ids.__getitem__))
+        (folder / VOCABULARY_FILE).write_bytes(lines.encode())
         save_file({"vectors": self.vectors, "rarity": self.rarity}, folder / WORDS_FILE)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
-        encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
         ids = [encoding.ids[:MAX_TOKENS] for encoding in encodings]
         return Tokens(
             np.fromiter(chain.from_iterable(ids), np.int64), np.fromiter(map(len, ids), np.int64)

@@ -2,16 +2,16 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from tokenizers import models
 
 from varmatch_cli.errors import VarmatchError, require_extra
 from varmatch_cli.learning.training.fasttext_files import check_fasttext
-from varmatch_cli.model.words import NORMALIZER, UNKNOWN_TOKEN, WORD_WIDTH, WordTable, word_pieces
+from varmatch_cli.model.words import UNKNOWN_TOKEN, WORD_WIDTH, WordTable, word_pieces
 from varmatch_cli.support.arrays import Array, unit
 
 ENGLISH_TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -63,12 +63,18 @@ def _foreign_words(
     characters: dict[str, str] = {}
     for piece, _ in sorted(tokenizer["model"]["vocab"], key=lambda entry: -entry[1]):
         word = piece.removeprefix("▁")
-        normal = NORMALIZER.normalize_str(word).strip()
+        normal = _as_tokenized(word)
         if len(piece) == 1 and "\u4e00" <= piece <= "\u9fff":
             characters.setdefault(normal, word)
         elif word != piece and _EUROPEAN_WORD.fullmatch(normal) and normal not in known:
             words.setdefault(normal, word)
     return dict([*words.items()][:FOREIGN_WORDS] + [*characters.items()][:FOREIGN_CHARACTERS])
+
+
+def _as_tokenized(word: str) -> str:
+    """In lower case and without accents, which is how the tokenizer looks a word up."""
+    letters = unicodedata.normalize("NFD", word.lower())
+    return "".join(letter for letter in letters if unicodedata.category(letter) != "Mn").strip()
 
 
 def from_fasttext(path: Path) -> WordTable:
@@ -82,7 +88,7 @@ def from_fasttext(path: Path) -> WordTable:
         raise VarmatchError(f"{path}: not a fastText model ({error})") from error
     words: dict[str, str] = {}
     for word in model.get_words(on_unicode_error="ignore"):  # commonest first
-        words.setdefault(NORMALIZER.normalize_str(word).strip(), word)
+        words.setdefault(_as_tokenized(word), word)
         if len(words) == MAX_VOCABULARY - 1:
             break
     return _table(list(words), np.stack([model.get_word_vector(word) for word in words.values()]))
@@ -95,7 +101,7 @@ def _table(tokens: list[str], vectors: Array) -> WordTable:
     reduced = np.zeros((len(tokens) + 1, WORD_WIDTH), np.float32)  # row 0 is the unknown token
     reduced[1:, : axes.shape[1]] = unit(centred @ axes)
     vocabulary = {token: i for i, token in enumerate([UNKNOWN_TOKEN, *tokens])}
-    tokenizer = word_pieces(models.WordPiece(vocabulary, unk_token=UNKNOWN_TOKEN))
+    tokenizer = word_pieces(vocabulary)
     quantized = np.rint(reduced * BYTE_SCALE).clip(-127, 127).astype(np.int8)
     return WordTable(tokenizer, quantized, np.ones(len(reduced), np.float32))
 
