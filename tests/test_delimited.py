@@ -78,14 +78,11 @@ def test_single_spaces_separate_only_what_is_plainly_a_table():
     assert contents("Room 12\nRoom 14\nHall 2\n", "t.txt", header=False)[1] == ["Room 12"]
 
 
-def test_lines_left_out_are_counted_and_kept(caplog):
+def test_lines_left_out_are_counted(caplog):
     caplog.set_level(logging.INFO, "varmatch")
     table = read(saved("Sales\n\n" + HEADER + BODY + "\nSource: the census\n"))
     list(table.frames())
-    assert [(entry.line, entry.text) for entry in table.left_out] == [
-        (1, "Sales"),
-        (11, "Source: the census"),
-    ]
+    assert table.remarks.left_out == {1, 11}
     assert "1 line(s) above" in caplog.text and "1 line(s) below" in caplog.text
 
 
@@ -195,7 +192,7 @@ def test_the_header_finder_loses_no_cell_in_silence(rows):
     except VarmatchError as error:
         assert "is empty" in str(error) and not marks
         return
-    found = str(cells_of(table)) + str(table.left_out)
+    found = str(cells_of(table)) + str([rows[line - 1] for line in table.remarks.left_out])
     assert all(mark in found for mark in marks)
 
 

@@ -14,7 +14,8 @@ from varmatch_cli.reports.review_command import StackCall, command_for
 from varmatch_cli.reports.review_values import Piece, is_whole, previews
 from varmatch_cli.results import Concern, Stacked
 from varmatch_cli.stacking.layouts import Layout
-from varmatch_cli.stacking.plan import StackPlan
+from varmatch_cli.stacking.plan import DIFFERENCES, StackPlan
+from varmatch_cli.stacking.summary import origin_of
 
 SCRIPTS = ("review_edits.js", "review_grid.js", "review_panel.js", "review.js")
 MOST_FILES = 3  # that are named of each layout
@@ -34,8 +35,6 @@ PLACEMENT_DOUBTS = {
     "coding": "Its values are coded unlike the others in this column.",
     "scale": "Its numbers are on another scale than the others in this column.",
 }
-# The summary tells these once for an output column, but each layout needs its own cure.
-DIFFERENCES = ("kind", "coding", "scale")
 TAGS = {"rival": "close call", "apart": "may merge"}
 
 
@@ -121,10 +120,10 @@ def _piece(
 ) -> dict[str, Any]:
     recipe = piece.recipe
     key = piece.layout.key
-    name = " + ".join(recipe.columns) or "(a constant)"
+    name = origin_of(recipe) or "(a constant)"
     entry: dict[str, Any] = {
         "layout": numbers.layouts[key],
-        "name": f"{recipe.part.replace('_', ' ')} of {name}" if recipe.part else name,
+        "name": name,
         "whole": is_whole(recipe),
         "portable": recipe.model_dump(mode="json", include=PORTABLE_KEYS, exclude_defaults=True),
     }
@@ -146,6 +145,7 @@ def _has_a_place(concern: Concern) -> bool:
 
 
 def _doubts(plan: StackPlan, result: Stacked, numbers: _Numbers) -> Iterator[dict[str, Any]]:
+    """The summary tells a difference once for a column, but each layout needs its own cure."""
     concerns = [
         each for each in result.concerns if _has_a_place(each) and each.topic not in DIFFERENCES
     ]
@@ -154,7 +154,7 @@ def _doubts(plan: StackPlan, result: Stacked, numbers: _Numbers) -> Iterator[dic
         concerns += [
             Concern(verdict.doubt, "", key, name, outputs.get(name))
             for name, verdict in verdicts.items()
-            if verdict.doubt in DIFFERENCES
+            if verdict.doubt and verdict.doubt in DIFFERENCES
         ]
     for concern in concerns:
         message = concern.message.removeprefix(f'"{concern.output}": ')

@@ -1,15 +1,12 @@
 """Where values plainly speak against what names or positions say."""
 
-from typing import Literal
-
 import numpy as np
 
 from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.profiling.sketches import BANDS, statistic
+from varmatch_cli.stacking.plan import Difference
 from varmatch_cli.support.arrays import Array, unit
-
-Difference = Literal["kind", "coding", "scale"]
 
 MOST = 0.8  # of a column's cells: enough to give it a kind, with room for notes and typing errors
 MOST_CODES = 12  # a column with more distinct values is no short list of codes

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.mapping import MappedColumn
-from varmatch_cli.stacking.plan import StackPlan
+from varmatch_cli.stacking.plan import DIFFERENCES, StackPlan
 
 _ONE_SPELLING = ("boolean", "date", "datetime", "time")  # any other cell is rejected, and so seen
 
@@ -19,7 +19,7 @@ def without_cured_doubts(plan: StackPlan) -> StackPlan:
             if key in layouts and recipe.columns
         }
         doubts = {key: plan.verdict(key, name).doubt for key, name in names.items()}
-        odd = [key for key, doubt in doubts.items() if doubt in ("kind", "coding", "scale")]
+        odd = [key for key, doubt in doubts.items() if doubt in DIFFERENCES]
         usual = [layouts[key] for key in names if key not in odd] if odd else []
         usual_values = set[str]().union(*(_cleaned_values(each, column) for each in usual))
         for key in odd:

@@ -6,7 +6,6 @@ import numpy as np
 
 from varmatch_cli.matching.comparison import Matcher
 from varmatch_cli.profiling.profile import Profile, profile_tables
-from varmatch_cli.stacking.agreement import Difference
 from varmatch_cli.stacking.belonging import Fits
 from varmatch_cli.stacking.clustering import cluster
 from varmatch_cli.stacking.consistency import made_consistent
@@ -16,7 +15,7 @@ from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.links import Links, link_layouts
 from varmatch_cli.stacking.mapping import MappedColumn, Mapping
 from varmatch_cli.stacking.naming import output_columns
-from varmatch_cli.stacking.plan import Verdict
+from varmatch_cli.stacking.plan import Difference, Verdict
 from varmatch_cli.stacking.verdicts import judge, odd_ones_out
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.support.progress import track

@@ -1,14 +1,16 @@
 """All that is decided about a run before a row is written."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.mapping import Mapping
 from varmatch_cli.tables.table import Table, unused_name
 
-Doubt = Literal["unsure", "rival", "apart", "kind", "coding", "scale"]
+Difference = Literal["kind", "coding", "scale"]  # between the values of merged columns
+Doubt = Literal["unsure", "rival", "apart", Difference]
+DIFFERENCES = get_args(Difference)
 
 
 @dataclass(frozen=True)

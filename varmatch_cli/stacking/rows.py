@@ -14,6 +14,7 @@ from varmatch_cli.stacking.headers import positions_in
 from varmatch_cli.stacking.layouts import Layout
 from varmatch_cli.stacking.plan import StackPlan
 from varmatch_cli.support.progress import track
+from varmatch_cli.tables.as_text import without_surrogates
 from varmatch_cli.tables.table import Table, column_key, shared_type
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class StackedRows:
             (cleaned if cleaner and self._recipes[layout.key] else plain).append(number)
         streams = [self._plain(plain), self._cleaned(cleaned, cleaner) if cleaner else ()]
         for number, height, filled in heapq.merge(*streams, key=itemgetter(0)):
-            label = self._plan.tables[number][0].label.encode(errors="backslashreplace").decode()
+            label = without_surrogates(self._plan.tables[number][0].label)
             filled[self._source] = pl.Series([label]).new_from_index(0, height)
             counts[number] += height
             yield self._completed(filled, height)

@@ -1,6 +1,7 @@
 """From what the user gave, such as folders, workbooks and frames, to a list of open tables."""
 
 import os
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,7 @@ from varmatch_cli.stacking.headers import header_key
 from varmatch_cli.stacking.mapping import Mapping
 from varmatch_cli.tables.folder import scan
 from varmatch_cli.tables.reading import Source, path_of, read_each, read_file, sheets_of
-from varmatch_cli.tables.table import EmptyFileError, Table
+from varmatch_cli.tables.table import EmptyFileError, Table, cause_of
 
 Sources = Source | Sequence[Source] | Iterator[Source] | dict[str, Source]
 
@@ -51,7 +52,7 @@ class Intake:
         if isinstance(error, EmptyFileError):
             self.without_rows.append(label)
         elif self.skip_unreadable:
-            self.skipped.append(Skipped(label, str(error).removeprefix(label).lstrip(":, ")))
+            self.skipped.append(Skipped(label, cause_of(error, label)))
         else:
             raise error
 
@@ -147,8 +148,7 @@ def _sheets(listed: Listed, mapping: Mapping, intake: Intake) -> list[Listed]:
 def _reads_to_its_end(table: Table, intake: Intake) -> bool:
     """A file can only be skipped whole if its fault is known before any row is written."""
     try:
-        for _ in table.frames():
-            pass
+        deque(table.frames(), maxlen=0)
     except VarmatchError as error:
         intake.fail(table.label, error)
         return False

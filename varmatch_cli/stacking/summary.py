@@ -81,7 +81,7 @@ def _fillings(plan: StackPlan) -> list[StackedColumn]:
     fillings = []
     for column in plan.mapping.columns:
         present = {key: recipe for key, recipe in column.recipes.items() if key in files}
-        names = (_origin(recipe) for key, recipe in present.items() if key in named)
+        names = (origin_of(recipe) for key, recipe in present.items() if key in named)
         other_names = [name for name in dict.fromkeys(names) if name and name != column.name]
         filled = sum(files[key] for key in present)
         unit = column.unit or column.currency
@@ -89,7 +89,8 @@ def _fillings(plan: StackPlan) -> list[StackedColumn]:
     return fillings
 
 
-def _origin(recipe: Recipe) -> str:
+def origin_of(recipe: Recipe) -> str:
+    """What it reads, in words. Empty for a constant."""
     names = " + ".join(recipe.columns)
     return f"{recipe.part.replace('_', ' ')} of {names}" if recipe.part else names
 

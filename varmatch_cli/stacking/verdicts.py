@@ -8,9 +8,9 @@ from operator import itemgetter
 import numpy as np
 
 from varmatch_cli.profiling.sketches import statistic
-from varmatch_cli.stacking.agreement import Difference, differences
+from varmatch_cli.stacking.agreement import differences
 from varmatch_cli.stacking.belonging import Fits
-from varmatch_cli.stacking.plan import Doubt, Verdict
+from varmatch_cli.stacking.plan import Difference, Doubt, Verdict
 from varmatch_cli.support.arrays import Array
 
 SURE = 0.7  # a merge less likely than this needs a look

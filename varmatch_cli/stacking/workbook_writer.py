@@ -13,10 +13,9 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.tables.as_text import column_as_text
+from varmatch_cli.tables.as_text import FLOAT_DIGITS, TICKS_A_SECOND, column_as_text
 
 LIMITS = {-1: "1,048,576 rows and 16,384 columns", -2: "32,767 characters a cell"}
-EXACT_DIGITS = 15
 DATE_COLUMN_WIDTH = 19  # a date that does not fit shows as ####
 
 # Spreadsheets disagree on the days before March 1900, and keep time to the millisecond.
@@ -88,14 +87,14 @@ def _cell_values(column: pl.Series) -> list[Any]:
 
 
 def _is_exact(digits: str) -> bool:
-    return len(digits) <= EXACT_DIGITS or len(Decimal(digits).as_tuple().digits) <= EXACT_DIGITS
+    return len(digits) <= FLOAT_DIGITS or len(Decimal(digits).as_tuple().digits) <= FLOAT_DIGITS
 
 
 def _fits_a_cell(dtype: pl.DataType) -> pl.Expr:
     value = pl.col("value")
     if dtype == pl.Date:
         return value.is_between(_FIRST_DAY, _LAST_DAY)
-    ticks_a_millisecond = {"ms": 1, "us": 10**3, "ns": 10**6}[getattr(dtype, "time_unit", "ns")]
+    ticks_a_millisecond = TICKS_A_SECOND[getattr(dtype, "time_unit", "ns")] // 1000
     is_coarse = value.to_physical() % ticks_a_millisecond == 0
     if dtype == pl.Datetime:
         return is_coarse & value.cast(pl.Date).is_between(_FIRST_DAY, _LAST_DAY)

@@ -6,12 +6,10 @@ from functools import partial
 from itertools import groupby
 
 import arff
-import polars as pl
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.tables.as_text import frame_from_text
-from varmatch_cli.tables.table import Chunk, Remarks, Row, Table, check_width, distinct_names
-from varmatch_cli.tables.text import NumberedText, TextFile, in_batches
+from varmatch_cli.tables.table import Chunk, Remarks, Table, check_width, distinct_names
+from varmatch_cli.tables.text import NumberedText, TextFile, record_chunks
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(
@@ -42,16 +40,8 @@ def read_arff(text: TextFile) -> Table:
             entry for entry in text.numbered_lines() if entry[0] > data_line and entry[1][0] != "%"
         )
 
-    def rows(part: Sequence[NumberedText], wanted: Sequence[int]) -> list[Row]:
-        parsed = _parse(text.label, zeros, [part[position] for position in wanted])
-        return [[cell or "" for cell in row] for row in parsed]
-
-    def frame(part: Sequence[NumberedText], schema: pl.Schema) -> pl.DataFrame:
-        return frame_from_text(zip(*_parse(text.label, zeros, part), strict=True), schema)
-
     def chunks() -> Iterator[Chunk]:
-        for part in in_batches(data(), len(names)):
-            yield Chunk(len(part), partial(rows, part), partial(frame, part))
+        return record_chunks(data(), len(names), partial(_parse, text.label, zeros))
 
     written = distinct_names([name or "" for name in names])
     return Table(text.label, written, chunks, any(data()), remarks=Remarks(text.notes))

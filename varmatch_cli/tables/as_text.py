@@ -7,10 +7,13 @@ from typing import Any
 
 import polars as pl
 
+FLOAT_DIGITS = 15  # a double gives back any decimal of this many
+INTEGER_DIGITS = 18  # what 64 bits always hold
+TICKS_A_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
+
 # The days since 1970 that polars can write, which is some 262,000 years either way. Databases keep
 # their infinite dates beyond.
 _LAST_DAY = 95_000_000
-_TICKS_A_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
 _DATE_AND_TIME = "%Y-%m-%d %H:%M:%S%.f"
 _TIME = "%H:%M:%S%.f"
 
@@ -43,7 +46,7 @@ def _text_of(column: pl.Series) -> pl.Series:
     if dtype in (pl.Date, pl.Datetime):
         return _dates_as_text(column)
     if isinstance(dtype, pl.Duration):
-        per_second = _TICKS_A_SECOND[dtype.time_unit]
+        per_second = TICKS_A_SECOND[dtype.time_unit]
         cells = [_unless_null(duration_text, ticks, per_second) for ticks in column.to_physical()]
     elif dtype.is_nested():
         cells = [_unless_null(json_text, value) for value in _json_values(column)]
@@ -73,6 +76,11 @@ def duration_text(ticks: int, ticks_a_second: int) -> str:
     decimals = f".{fraction:0{places}}".rstrip(".0")
     sign = "-" if ticks < 0 else ""
     return f"{sign}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimals}"
+
+
+def without_surrogates(text: str) -> str:
+    """JSON and file names can hold half a surrogate pair, which polars cannot."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def json_text(value: Any) -> str:
@@ -105,7 +113,7 @@ def _dates_as_text(column: pl.Series) -> pl.Series:
     last = _LAST_DAY
     form = "%Y-%m-%d"
     if isinstance(dtype, pl.Datetime):
-        last = min(_LAST_DAY * 86_400 * _TICKS_A_SECOND[dtype.time_unit], 2**63 - 1)
+        last = min(_LAST_DAY * 86_400 * TICKS_A_SECOND[dtype.time_unit], 2**63 - 1)
         form = _DATE_AND_TIME + ("%:z" if dtype.time_zone else "")
     ticks = pl.first().to_physical()
     text = pl.when(ticks.is_between(-last, last)).then(pl.first()).dt.to_string(form)

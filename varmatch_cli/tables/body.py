@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 
 from varmatch_cli.tables.as_text import frame_from_text
-from varmatch_cli.tables.header import Heading, row_text
-from varmatch_cli.tables.table import Chunk, LeftOut, Remarks, Row, RowError, chunk_rows
+from varmatch_cli.tables.header import Heading
+from varmatch_cli.tables.table import Chunk, Remarks, Row, RowError, chunk_rows
 
 Cells = Sequence[Any]  # text, or a sheet's values; "" where there is none
 NumberedCells = tuple[int, Cells]
@@ -49,7 +49,7 @@ class RowRules:
                 if self.waiting:
                     kept += self.release()
                 kept.append(entry)
-            elif len(row) <= 1 < self.width and not row_text(row):
+            elif len(row) <= 1 < self.width and not _has_text(row):
                 self.waiting.append(_BLANK_LINE)
             elif row.count("") == len(row):
                 self.waiting.append(_EMPTY_ROW)
@@ -57,7 +57,7 @@ class RowRules:
                 self.repeats += 1
             elif self._is_comment(row):
                 self.comments += 1
-                self.remarks.left_out[line] = LeftOut(line, row_text(row), "a comment")
+                self.remarks.left_out.add(line)
             elif self._is_note(row) and self.waiting_notes < MAX_FOOTER_ROWS:
                 self.waiting_notes += 1
                 self.waiting.append(entry)
@@ -70,7 +70,7 @@ class RowRules:
         """Whether the row is data whatever follows it or, if not the last, when data does."""
         if self._is_ordinary(row):
             return True
-        if not row_text(row):
+        if not _has_text(row):
             return not is_last and (len(row) > 1 or self.width == 1)
         if self._repeats_header(row) or self._is_comment(row):
             return False
@@ -96,9 +96,8 @@ class RowRules:
         return released
 
     def finish(self) -> None:
-        below = [entry for entry in self.waiting if entry[1]]
-        for line, row in below:
-            self.remarks.left_out[line] = LeftOut(line, row_text(row), "below the table")
+        below = [line for line, row in self.waiting if row]
+        self.remarks.left_out.update(below)
         empty_rows = self.waiting.count(_EMPTY_ROW) if self.width > 1 else 0
         for count, what in (
             (self.repeats, "repeat(s) of the header"),
@@ -129,6 +128,10 @@ class RowRules:
             return False
         is_prose = " " in first.strip() and _WORD.search(first) is not None
         return is_prose and (bool(self.waiting) or self.heading.starts_with_figures)
+
+
+def _has_text(row: Cells) -> bool:
+    return any(str(cell).strip() for cell in row)
 
 
 def _trimmed(row: Cells) -> list[Any]:
@@ -169,7 +172,7 @@ class KeptColumns:
     def frame(self, rows: Sequence[NumberedCells], schema: pl.Schema) -> pl.DataFrame:
         reach = self.positions[-1] + 1
         for position, (line, row) in enumerate(rows):
-            if len(row) > reach and any(row[reach:]) and row_text(row[reach:]):
+            if len(row) > reach and any(row[reach:]) and _has_text(row[reach:]):
                 cause = f"has {len(_trimmed(row))} cells, but the table has {reach} columns"
                 raise RowError(position, line, cause)
         columns: Iterable[Cells] = zip(*self.fitted(row for _, row in rows), strict=True)

@@ -10,7 +10,7 @@ from varmatch_cli.options import ReadOptions
 from varmatch_cli.results import Skipped
 from varmatch_cli.tables.formats import FORMATS, holds_table, suffix_of
 from varmatch_cli.tables.reading import FileReader
-from varmatch_cli.tables.table import Sample
+from varmatch_cli.tables.table import Sample, cause_of
 
 
 class Passing(Skipped):
@@ -84,7 +84,7 @@ def read_tables(folder: Path, name: str) -> Iterator[tuple[str | None, Sample | 
 
 
 def _failure(name: str, sheet: str | None, error: Exception) -> Skipped:
-    cause = str(error).removeprefix(name).lstrip(":, ")
+    cause = cause_of(error, name)
     origin = error.__cause__
     may_pass = isinstance(origin, MemoryError) or getattr(origin, "errno", None)
     return (Passing if may_pass else Skipped)(name, f"sheet {sheet}: {cause}" if sheet else cause)

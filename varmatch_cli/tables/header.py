@@ -22,7 +22,6 @@ from varmatch_cli.tables.header_odds import (
 from varmatch_cli.tables.table import (
     EmptyFileError,
     FirstRow,
-    LeftOut,
     NumberedRow,
     Remarks,
     Row,
@@ -77,8 +76,7 @@ def find_heading(
     header = filled[top : top + len(found)] if odds > 0 else []
     body = [row for _, row in filled[top + len(header) :][:ROWS_JUDGED]]
 
-    for line, row in filled[:top]:
-        remarks.left_out[line] = LeftOut(line, row_text(row), "above the table")
+    remarks.left_out.update(lines[:top])
     _note_assumptions(top, len(header), odds, remarks)
     names = _joined_names(header, spans)
     if _lacks_name_of_first_column(names, body):
@@ -123,10 +121,6 @@ def repeatable_options(options: ReadOptions, heading: Heading, remarks: Remarks)
     """The next file of a headerless kind may be too short to judge."""
     is_plainly_headerless = not heading.header_rows and not remarks.left_out
     return replace(options, header=False) if is_plainly_headerless else options
-
-
-def row_text(row: Sequence[object]) -> str:
-    return " ".join(filter(None, (str(cell).strip() for cell in row)))
 
 
 def _first_filled(head: Sequence[NumberedRow], named_line: int) -> list[NumberedRow]:

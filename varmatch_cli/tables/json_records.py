@@ -12,20 +12,17 @@ from typing import Any
 import polars as pl
 
 from varmatch_cli.errors import VarmatchError
-from varmatch_cli.tables.as_text import Digits, frame_from_text, json_text
-from varmatch_cli.tables.table import (
-    Chunk,
-    Remarks,
-    Row,
-    Table,
-    check_width,
-    distinct_names,
+from varmatch_cli.tables.as_text import (
+    FLOAT_DIGITS,
+    INTEGER_DIGITS,
+    Digits,
+    json_text,
+    without_surrogates,
 )
-from varmatch_cli.tables.text import NumberedText, TextFile, in_batches
+from varmatch_cli.tables.table import Chunk, Remarks, Table, check_width, distinct_names
+from varmatch_cli.tables.text import NumberedText, TextFile, record_chunks
 
 MAX_ARRAY_BYTES = 256_000_000  # an array is loaded whole
-INTEGER_DIGITS = 18  # fit in an Int64
-FLOAT_DIGITS = 15  # survive in a Float64
 
 _BETWEEN_MEMBERS = re.compile(r"\s*(?:(\])\s*\Z|,?\s*)")
 
@@ -75,17 +72,10 @@ def read_json(text: TextFile) -> Table:
         records = (_decode(text.label, _AS_WRITTEN, *entry) for entry in part)
         return [[_cell_text(record.get(key)) for key in keys] for record in records]
 
-    def rows(part: Sequence[NumberedText], wanted: Sequence[int]) -> list[Row]:
-        return [[cell or "" for cell in row] for row in cells([part[i] for i in wanted])]
-
-    def frame(part: Sequence[NumberedText], schema: pl.Schema) -> pl.DataFrame:
-        return frame_from_text(zip(*cells(part), strict=True), schema)
-
     def chunks() -> Iterator[Chunk]:
-        for part in in_batches(objects(), len(keys)):
-            yield Chunk(len(part), partial(rows, part), partial(frame, part))
+        return record_chunks(objects(), len(keys), cells)
 
-    names = distinct_names([_without_surrogates(key) for key in keys])
+    names = distinct_names([without_surrogates(key) for key in keys])
     dtypes = [_DTYPES.get(frozenset(kinds[key] - {type(None)}), pl.String()) for key in keys]
     return Table(text.label, names, chunks, True, dtypes, remarks)
 
@@ -163,9 +153,4 @@ def _cell_text(value: object) -> str | None:
     if value is None:
         return None
     text = value if isinstance(value, str) else json_text(value)
-    return text if text.isascii() else _without_surrogates(text)
-
-
-def _without_surrogates(text: str) -> str:
-    """Half a surrogate pair is valid JSON, but is not text."""
-    return text.encode(errors="backslashreplace").decode()
+    return text if text.isascii() else without_surrogates(text)

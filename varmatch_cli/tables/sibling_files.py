@@ -45,7 +45,7 @@ def settled_options(tables: Sequence[Table]) -> list[ReadOptions | None]:
             named = replace(table.options, header=None, header_row=first.line)
             return None if table.has_header else named
         width = _written_width(table)
-        may_be_data = table.has_header and not table.left_out
+        may_be_data = table.has_header and not table.remarks.left_out
         if may_be_data and _is_data_elsewhere(
             table, first, by_width[width], partial(rows_of, width)
         ):

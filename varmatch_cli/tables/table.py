@@ -46,21 +46,12 @@ class RowError(Exception):
         self.line = line
 
 
-@dataclass(frozen=True)
-class LeftOut:
-    """A line above, among or below a table's rows that is none of them."""
-
-    line: int  # counted from 1; in a workbook, the row
-    text: str
-    reason: str
-
-
 @dataclass
 class Remarks:
     """What the reader assumed and left out. Some of it shows only in a pass over the rows."""
 
     notes: list[str] = field(default_factory=list)
-    left_out: dict[int, LeftOut] = field(default_factory=dict)
+    left_out: set[int] = field(default_factory=set)  # lines that are neither header nor data
     logged: int | None = None  # how many notes the user has seen; None if they are to see none
 
     def note(self, text: str) -> None:
@@ -137,11 +128,6 @@ class Table:
     @property
     def has_header(self) -> bool:
         return self.first_row is None or self.first_row.odds > 0
-
-    @property
-    def left_out(self) -> list[LeftOut]:
-        """Complete once `frames` has been read to its end."""
-        return [entry for _, entry in sorted(self.remarks.left_out.items())]
 
     @property
     def schema(self) -> pl.Schema:
@@ -227,6 +213,11 @@ def refusing_unreadable(label: str) -> Iterator[None]:
         raise VarmatchError(f"{label}: has a value that is nested too deeply") from error
     except MemoryError as error:
         raise VarmatchError(f"{label}: there is not enough memory to read it") from error
+
+
+def cause_of(error: Exception, label: str) -> str:
+    """An error's message, without the file's name that opens it."""
+    return str(error).removeprefix(label).lstrip(":, ")
 
 
 def column_key(position: int) -> str:

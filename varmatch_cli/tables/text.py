@@ -2,17 +2,22 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import polars as pl
+
 from varmatch_cli.errors import VarmatchError
+from varmatch_cli.tables.as_text import frame_from_text
 from varmatch_cli.tables.encoding import UTF_8, find_encoding
 from varmatch_cli.tables.storage import Stored
-from varmatch_cli.tables.table import chunk_rows
+from varmatch_cli.tables.table import Chunk, Row, chunk_rows
 
 NumberedText = tuple[int, str]  # with the line on which it starts
+Parse = Callable[[Sequence[NumberedText]], list[list[str | None]]]  # records to their cells
 
 BLOCK_BYTES = 1 << 22
 JUDGED_BYTES = 1 << 22  # for the encoding
@@ -136,7 +141,20 @@ def count_lines(block: bytes) -> int:
     return block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
 
 
-def in_batches(records: Iterable[NumberedText], width: int) -> Iterator[list[NumberedText]]:
+def record_chunks(records: Iterable[NumberedText], width: int, parse: Parse) -> Iterator[Chunk]:
+    """For the formats that Python parses record by record."""
+
+    def rows(part: Sequence[NumberedText], wanted: Sequence[int]) -> list[Row]:
+        return [[cell or "" for cell in row] for row in parse([part[i] for i in wanted])]
+
+    def frame(part: Sequence[NumberedText], schema: pl.Schema) -> pl.DataFrame:
+        return frame_from_text(zip(*parse(part), strict=True), schema)
+
+    for part in _in_batches(records, width):
+        yield Chunk(len(part), partial(rows, part), partial(frame, part))
+
+
+def _in_batches(records: Iterable[NumberedText], width: int) -> Iterator[list[NumberedText]]:
     """As many at a time as make a chunk."""
     most = chunk_rows(width)
     batch: list[NumberedText] = []

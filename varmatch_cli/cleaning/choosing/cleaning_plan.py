@@ -23,9 +23,8 @@ from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Column, Feed, OutputColumn, Recipe, Rule
 from varmatch_cli.errors import VarmatchError
 
-Samples = Mapping[
-    str, Mapping[str, pl.DataFrame]
-]  # by layout and file; text, by the layout's names
+# By layout and file. The frames are text, under the layout's names.
+Samples = Mapping[str, Mapping[str, pl.DataFrame]]
 
 
 @dataclass(frozen=True)

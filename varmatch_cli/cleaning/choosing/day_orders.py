@@ -8,7 +8,12 @@ from statistics import median
 
 from varmatch_cli.cleaning.choosing.strands import Strand, grouped
 from varmatch_cli.cleaning.choosing.survey import DateForm, NumberForm, total
-from varmatch_cli.cleaning.converting.moments import EPOCHS, SEPARATORS, counted_seconds
+from varmatch_cli.cleaning.converting.moments import (
+    DAY_SECONDS,
+    EPOCHS,
+    SEPARATORS,
+    counted_seconds,
+)
 from varmatch_cli.cleaning.rules import DayOrder, Epoch
 from varmatch_cli.lexicon.dates import LAST_SHORT_YEAR
 from varmatch_cli.lexicon.name_hints import names_a_birth
@@ -18,7 +23,7 @@ DISSENT = 0.1  # a larger share of dates in the other order is more than slips
 TIGHTER = 3  # how many times fewer years a reading must span to be believed
 NEAR_YEARS = 30  # counted days are dates if they fall this near the written ones
 USUAL_AGE = 25  # years: a century is chosen to bring dates nearest to this long ago
-YEAR_SECONDS = 365.25 * 86_400
+YEAR_SECONDS = 365.25 * DAY_SECONDS
 
 Votes = Counter[DayOrder]
 

@@ -164,7 +164,7 @@ class Draft(Generic[Column]):
         type_ = kinds.narrowest_type(self.kind, uncut, is_money=is_money)
         if kinds.has_few_failures(trials):
             return {"type": type_, **kinds.storage(type_, trials)}
-        cells, failures = sum(t.cells for t in trials), sum(t.failures for t in trials)
+        cells, failures = kinds.cells_and_failures(trials)
         if cells - failures < kinds.READABLE * cells or type_ not in NUMBER_TYPES + DATE_TYPES:
             self._forget()
             return {"type": "text"}

@@ -24,6 +24,7 @@ from varmatch_cli.cleaning.rules import MAX_PLACES, ColumnType
 from varmatch_cli.lexicon.name_hints import mostly, names_a_code, names_a_date, names_an_id
 from varmatch_cli.lexicon.single_cells import is_time
 from varmatch_cli.lexicon.units import units_in_name
+from varmatch_cli.tables.as_text import INTEGER_DIGITS
 
 READABLE = 0.6  # with fewer cells of a type, a column is text that has some of them in it
 # Up to this share of cells, and this many more, failures are strays and go to the rejects.
@@ -34,7 +35,6 @@ MANY_DAYS = 20  # so many numbers are not all days by chance
 YEARS = (1700, 2100)
 ID_DIGITS = 10  # whole numbers that all have this many, or as many more, count nothing
 LONG_DIGITS = 16
-INTEGER_DIGITS = 18  # what 64 bits always hold
 PLACES_STEP = 6  # so that next month's file still fits when it has a place or two more
 SPARE_PLACES = 2
 FLOAT_PLACES = 10  # with more, numbers were floats to begin with
@@ -190,9 +190,13 @@ def summarise_trials(outcomes: pl.DataFrame) -> dict[int, Trial]:
     return {column: Trial(*summary) for column, *summary in summaries.iter_rows()}
 
 
+def cells_and_failures(trials: Sequence[Trial]) -> tuple[int, int]:
+    return sum(trial.cells for trial in trials), sum(trial.failures for trial in trials)
+
+
 def has_few_failures(trials: Sequence[Trial]) -> bool:
     """A file that fails as a whole holds something else, however small it is."""
-    cells, failures = sum(t.cells for t in trials), sum(t.failures for t in trials)
+    cells, failures = cells_and_failures(trials)
     allowed = min(STRAY_SHARE * cells + STRAY_CELLS, MAX_STRAY_SHARE * cells)
     return failures <= allowed and not any(2 * t.failures > t.cells > 2 for t in trials)
 

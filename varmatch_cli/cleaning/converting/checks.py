@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from varmatch_cli.cleaning.converting.distinct_cells import NUMBER_TYPES
-from varmatch_cli.cleaning.converting.quantities import FLOAT_DIGITS
 from varmatch_cli.cleaning.rules import Rule
+from varmatch_cli.tables.as_text import FLOAT_DIGITS
 
 DECIMAL_DIGITS = 38  # what Parquet and polars hold
 MICROSECOND_PLACES = 6

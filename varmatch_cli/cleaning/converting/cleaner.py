@@ -14,6 +14,7 @@ from varmatch_cli.cleaning.converting.distinct_cells import Memory
 from varmatch_cli.cleaning.converting.pieces import FileFrames, FilePiece, in_batches
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Feed, OutputColumn
+from varmatch_cli.tables.as_text import without_surrogates
 
 Feeds = dict[str, Feed]  # by output column
 
@@ -119,7 +120,7 @@ class Cleaner:
         if rejects.is_empty():
             return
         if self._rejects is not None:
-            source = pl.lit(piece.label.encode(errors="backslashreplace").decode()).alias("source")
+            source = pl.lit(without_surrogates(piece.label)).alias("source")
             listed = rejects.sort("row", maintain_order=True).select(source, pl.exclude("output"))
             with self._rejects.open("ab" if self.rejected else "wb") as file:
                 listed.write_csv(file, include_header=not self.rejected)

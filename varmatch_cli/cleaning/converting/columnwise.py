@@ -9,7 +9,7 @@ import polars as pl
 from varmatch_cli.cleaning.converting.checks import ZONE, as_type, constraint_checks, misfit_reason
 from varmatch_cli.cleaning.converting.distinct_cells import Memory
 from varmatch_cli.cleaning.converting.joins import present, recipe_text
-from varmatch_cli.cleaning.converting.moments import MIDNIGHT
+from varmatch_cli.cleaning.converting.moments import CLOCK_START, DAY_LENGTH, MIDNIGHT
 from varmatch_cli.cleaning.converting.pair_conversions import convert_or_stop
 from varmatch_cli.cleaning.converting.shortcuts import quick_number, split_timestamps
 from varmatch_cli.cleaning.rules import Feed, Rule
@@ -164,9 +164,9 @@ def _put_back(i: int, frame: pl.DataFrame, outcomes: pl.DataFrame, feed: Feed) -
         value = _looked_up(i, frame, outcomes)
     if feed.recipe.part == "date":
         midnight = MIDNIGHT if feed.rule.read_as == "datetime" else ""
-        value = value.str.head(len("2000-01-01")) + midnight
+        value = value.str.head(DAY_LENGTH) + midnight
     elif feed.recipe.part == "time":
-        value = value.str.slice(len("2000-01-01T")).str.replace(ZONE, "")
+        value = value.str.slice(CLOCK_START).str.replace(ZONE, "")
     if failures.is_empty():
         return [value.alias(f"value{i}")]
     if feed.rule.type == "text":
@@ -183,7 +183,7 @@ def _looked_up(i: int, frame: pl.DataFrame, outcomes: pl.DataFrame) -> pl.Expr:
     if f"quick{i}" in frame:
         return pl.coalesce(f"quick{i}", value)
     if f"clock{i}" in frame:
-        return pl.coalesce(value.str.head(len("2000-01-01T")) + pl.col(f"clock{i}"), value)
+        return pl.coalesce(value.str.head(CLOCK_START) + pl.col(f"clock{i}"), value)
     return value
 
 

@@ -15,8 +15,8 @@ from varmatch_cli.cleaning.rules import ColumnType, Feed
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 from varmatch_cli.lexicon.spellings import MISSING, SPREADSHEET_ERRORS
 
-NUMBER_TYPES = ("integer", "decimal")
-DATE_TYPES = ("date", "datetime")
+NUMBER_TYPES: tuple[ColumnType, ...] = ("integer", "decimal")
+DATE_TYPES: tuple[ColumnType, ...] = ("date", "datetime")
 OUTCOME_SCHEMA = {
     "column": pl.UInt32,
     "text": pl.String,
@@ -30,8 +30,8 @@ GAPS = MISSING - SPREADSHEET_ERRORS | {"n / a", "(n/a)", "---", "...", "k.a.", "
 
 _HAS_TIME = "has a time or a zone, which a date would lose"
 _EXPECTED: dict[ColumnType | None, str] = {
-    **dict.fromkeys(("integer", "decimal"), "is not a number"),
-    **dict.fromkeys(("date", "datetime"), "is not a date"),
+    **dict.fromkeys(NUMBER_TYPES, "is not a number"),
+    **dict.fromkeys(DATE_TYPES, "is not a date"),
     "time": "is not a time of day",
     "boolean": "is neither yes nor no",
 }
@@ -97,12 +97,14 @@ class DistinctCells:
         reason = (
             pl.when(is_unread & ~pl.col("is_gap"))
             .then(expected)
-            .when(pl.col("reason").is_null() & is_date & (value.str.len_bytes() > 10))
+            .when(
+                pl.col("reason").is_null() & is_date & (value.str.len_bytes() > moments.DAY_LENGTH)
+            )
             .then(pl.when(~value.str.ends_with(moments.MIDNIGHT)).then(pl.lit(_HAS_TIME)))
             .otherwise("reason")
         )
         cells = cells.with_columns(reason=reason)
-        value = pl.when(is_date).then(value.str.head(10)).otherwise(value)
+        value = pl.when(is_date).then(value.str.head(moments.DAY_LENGTH)).otherwise(value)
         value = pl.when(is_unread & expected.is_null()).then("text").otherwise(value)
         return cells.with_columns(value=pl.when(pl.col("reason").is_null()).then(value))
 

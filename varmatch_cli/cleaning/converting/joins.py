@@ -1,17 +1,16 @@
 """The text that a recipe takes from a file's columns: one, several joined, or a part of one."""
 
 import re
-from decimal import Context, Decimal
+from decimal import Decimal
 
 import polars as pl
 
 from varmatch_cli.cleaning.converting.distinct_cells import GAPS, DistinctCells, plain_text
+from varmatch_cli.cleaning.converting.pair_conversions import EXACT
 from varmatch_cli.cleaning.converting.quantities import read_quantities
 from varmatch_cli.cleaning.rules import Feed, Recipe, Rule
 from varmatch_cli.lexicon import compound_cells as forms
 from varmatch_cli.lexicon.numbers import NEGATIVE
-
-_EXACT = Context(prec=200)
 
 
 def recipe_text(recipe: Recipe, inputs: list[pl.Series], rows: int) -> pl.Series:
@@ -96,7 +95,7 @@ def _sums(first: pl.Series, second: pl.Series, recipe: Recipe) -> list[str]:
     read = distinct.convert({0: Feed(Rule(type="decimal"), plain)}).drop_nulls("value")
     value = dict(zip(read["text"], map(Decimal, read["value"]), strict=True))
     return [
-        format(_EXACT.add(value[a], value[b]), "f").replace(".", recipe.decimal or ".")
+        format(EXACT.add(value[a], value[b]), "f").replace(".", recipe.decimal or ".")
         if a in value and b in value
         else f"{a} and {b}"
         for a, b in zip(first, second, strict=True)

@@ -11,6 +11,8 @@ from varmatch_cli.lexicon import dates
 
 SEPARATORS = ("/", "-", ".")
 MIDNIGHT = "T00:00:00"
+DAY_LENGTH = len("2000-01-01")
+CLOCK_START = len("2000-01-01T")
 DAY_SECONDS = 86_400
 # The second since 1970 at which each count starts, and the seconds in one of its steps. A
 # spreadsheet's starts two days early, because it counts from 1 and has a 29 February 1900.

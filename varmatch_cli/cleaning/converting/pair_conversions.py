@@ -17,7 +17,7 @@ from varmatch_cli.lexicon.spellings import MISSING
 
 Converter = Callable[[str], str]
 
-_EXACT = Context(prec=200)
+EXACT = Context(prec=200)  # the default rounds to 28 digits
 NUMBER_PATTERNS = {mark: re.compile(f"[-+]?(?:{digits})") for mark, digits in DIGITS.items()}
 
 
@@ -81,7 +81,7 @@ def _number(settings: Mapping[str, Any]) -> Converter:
     form = "f" if places is None else f".{abs(int(places))}f"
 
     def convert(cell: str) -> str:
-        number = _EXACT.fma(_read_number(cell.removesuffix(from_suffix), source), factor, offset)
+        number = EXACT.fma(_read_number(cell.removesuffix(from_suffix), source), factor, offset)
         return format(number, form).replace(".", target) + to_suffix
 
     return convert

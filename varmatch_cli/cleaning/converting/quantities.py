@@ -16,9 +16,9 @@ from varmatch_cli.cleaning.rules import MAX_PLACES, Feed
 from varmatch_cli.lexicon import numbers
 from varmatch_cli.lexicon.currencies import currency_spelled, distinct_currencies
 from varmatch_cli.lexicon.units import in_dimension, units_spelled
+from varmatch_cli.tables.as_text import FLOAT_DIGITS
 
 CONVERTED_PLACES = 6  # of a number in another unit, which seldom ends by itself
-FLOAT_DIGITS = 15  # a double gives back any decimal of this many
 
 _PARTS = rf"^(?P<before>[^0-9]{{0,12}})(?P<digits>{numbers.DIGIT_RUN})(?P<after>[^0-9].{{0,16}})?$"
 _AFFIX_SCHEMA = {"is_negative": pl.Boolean, "currency": pl.String, "unit": pl.String}

@@ -51,7 +51,7 @@ function chooseNextDoubt() {
   const cells = rows.flatMap((row) => [null, ...shownLayouts].map((layout) => ({ row, layout })));
   const after =
     cells.findIndex((cell) => cell.row === cursor.row && cell.layout === cursor.layout) + 1;
-  const next = [...cells.slice(after), ...cells].find((cell) => unsettled(doubtsAt(cell)).length);
+  const next = [...cells.slice(after), ...cells].find((cell) => openDoubtsAt(cell).length);
   choose(next ?? cursor);
   grid.focus();
 }
@@ -65,10 +65,9 @@ function find() {
 }
 
 function step(down, right) {
-  const clamped = (list, item, by) =>
-    list[Math.min(Math.max(list.indexOf(item) + by, 0), list.length - 1)];
-  const layout = clamped([null, ...shownLayouts], cursor.layout, right);
-  choose({ row: clamped(rows, cursor.row, down), layout });
+  const moved = (list, item, by) => list[clamp(list.indexOf(item) + by, 0, list.length - 1)];
+  const layout = moved([null, ...shownLayouts], cursor.layout, right);
+  choose({ row: moved(rows, cursor.row, down), layout });
 }
 
 function startRenaming() {
@@ -166,5 +165,5 @@ byId("copy").onclick = copyCommand;
 
 index();
 refresh();
-if (!unsettled(doubtsAt(cursor)).length) chooseNextDoubt();
+if (!openDoubtsAt(cursor).length) chooseNextDoubt();
 grid.focus();

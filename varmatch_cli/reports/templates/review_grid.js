@@ -2,22 +2,26 @@
 // view are drawn, so that its size does not matter.
 
 const byId = (id) => document.getElementById(id);
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const grid = byId("grid");
-const ROW = 83; // pixels, like the next four
-const HEAD = 50;
-const NAMES = 176;
-const EDGE = 40;
-const LETTER = 7;
 const CELL_VALUES = 3;
+
+// Sizes in pixels.
+const ROW = 83;
+const HEAD = 50;
+const NAMES = 176; // the first column
+const EDGE = 40; // of the next layout, which shows that there are more
+const LETTER = 7;
+const PADDING = 24;
+const NARROWEST = 200;
+const WIDEST = 310;
 
 // A layout is wide enough for nine in ten of the values, before and after cleaning, within limits.
 const lengths = pieces
   .map((piece) => piece.cells[0]?.join(" → ").length ?? 0)
   .sort((a, b) => a - b);
-const NEEDED = Math.min(
-  Math.max(LETTER * (lengths[Math.floor(0.9 * lengths.length)] ?? 0) + 24, 200),
-  310,
-);
+const usualLength = lengths[Math.floor(0.9 * lengths.length)] ?? 0;
+const NEEDED = clamp(LETTER * usualLength + PADDING, NARROWEST, WIDEST);
 
 let rows = [];
 let shownLayouts = [];
@@ -62,6 +66,8 @@ const isWanted = (named) => named?.name.toLowerCase().includes(search.value.trim
 function doubtsAt(cell) {
   return pieceAt(cell)?.doubts ?? cell.row.doubts.filter((doubt) => doubt.layout === cell.layout);
 }
+
+const openDoubtsAt = (cell) => unsettled(doubtsAt(cell));
 
 /** A join that is left out gives way to its columns. A part or a constant is simply gone. */
 function cellOf(piece) {
@@ -128,7 +134,7 @@ function drawCell(cell) {
   const attributes = {
     role: cell.layout ? "gridcell" : "rowheader",
     id: `cell-${rows.indexOf(cell.row)}-${shownLayouts.indexOf(cell.layout) + 1}`,
-    className: unsettled(doubtsAt(cell)).length ? "doubted" : "",
+    className: openDoubtsAt(cell).length ? "doubted" : "",
     ariaSelected: isChosen,
     ariaColIndex: shownLayouts.indexOf(cell.layout) + 2,
     onclick: () => choose(cell),
@@ -197,7 +203,7 @@ function drawGrid() {
 function scrollToCursor() {
   const offset = (now, nth, size, room) => {
     const least = nth + 1 - Math.max(Math.floor(room / size), 1);
-    return Math.min(Math.max(now, least * size), nth * size);
+    return clamp(now, least * size, nth * size);
   };
   const nth = shownLayouts.indexOf(cursor.layout);
   grid.scrollTop = offset(grid.scrollTop, rows.indexOf(cursor.row), ROW, grid.clientHeight - HEAD);

@@ -16,7 +16,7 @@ const percent = (chance) => (chance === undefined ? "" : `${Math.round(100 * cha
 const listed = (values) => values.slice(0, COMPARED_VALUES).join("  ·  ");
 
 function accept(cell) {
-  if (unsettled(doubtsAt(cell)).length) perform("Marked as right.", () => settle(doubtsAt(cell)));
+  if (openDoubtsAt(cell).length) perform("Marked as right.", () => settle(doubtsAt(cell)));
 }
 
 function moveTo(piece, output) {
@@ -28,7 +28,7 @@ function moveTo(piece, output) {
 }
 
 function doubtBox(cell) {
-  const lines = unsettled(doubtsAt(cell)).map(({ message }) =>
+  const lines = openDoubtsAt(cell).map(({ message }) =>
     element("p", {}, `▲ ${message[0].toUpperCase()}${message.slice(1)}`),
   );
   const acceptButton = button("Looks right", () => accept(cell));
