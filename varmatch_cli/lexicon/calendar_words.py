@@ -39,8 +39,9 @@ def month_numbers(words: Collection[str]) -> dict[str, int]:
     """
     if all(word in COMMON_MONTHS for word in words):
         return {word: COMMON_MONTHS[word] for word in words}
+    unaccented = {word: _unaccented(word) for word in words}
     readings = [
-        {word: months[plain] for word in words if (plain := _unaccented(word)) in months}
+        {word: months[plain] for word, plain in unaccented.items() if plain in months}
         for months in map(_months_of, LANGUAGES)
     ]
     found = {word: COMMON_MONTHS[word] for word in words if word in COMMON_MONTHS}

@@ -5,6 +5,7 @@ Each gets one canonical spelling, so that `1.234,50` and `1234.5` are the same v
 
 from enum import IntEnum
 
+import numpy as np
 import polars as pl
 
 from varmatch_cli.lexicon import dates, numbers
@@ -16,6 +17,8 @@ MAX_TYPED_BYTES = 48  # a longer cell is text, whatever digits it has
 MIN_REAL_DAYS = 0.9
 # One or two unknown words in a date's place, as in `Week 3 2024`, are not worth loading Babel for.
 MIN_FOREIGN_WORDS = 3
+
+_IS_PLAIN = pl.col("plain").is_finite().fill_null(False)  # a number as programs write it
 
 
 class Kind(IntEnum):
@@ -30,48 +33,61 @@ def read_cells(cells: pl.DataFrame) -> pl.DataFrame:
 
     `text` is the canonical spelling, or null for a missing value. Equal values share a `key`.
     """
-    clean = pl.col("raw").str.slice(0, MAX_CHARACTERS).str.normalize("NFKC")
-    clean = clean.str.strip_chars(' \t\r\n"')
-    cells = cells.with_columns(clean=clean).with_row_index("place")
+    cells = cells.select("column", clean=_cleaned(cells["raw"])).with_row_index("place")
     cells = cells.with_columns(
         lower=pl.col("clean").str.to_lowercase(),
         plain=pl.col("clean").cast(pl.Float64, strict=False),
     )
     cells = _with_compact_dates_spelled_out(cells)
-    lower, plain = pl.col("lower"), pl.col("plain")
-    is_plain = plain.is_finite().fill_null(False)
-    # Only the few cells that need it go through the slower patterns.
-    has_digit = cells.filter(
-        is_plain | ((lower.str.len_bytes() < MAX_TYPED_BYTES) & lower.str.contains("[0-9]"))
+    lower = pl.col("lower")
+    # Each grammar sees only the cells that the ones before it have left.
+    others = cells.filter(
+        _IS_PLAIN | ((lower.str.len_bytes() < MAX_TYPED_BYTES) & lower.str.contains("[0-9]"))
     )
-    typed = _numbers(has_digit, is_plain)
-    others = has_digit.join(typed, on="place", how="anti")
-    days = _dates(others)
-    others = others.join(days, on="place", how="anti")
-    typed = pl.concat([typed, days, _embedded_numbers(others)])
-
+    kind = np.full(cells.height, Kind.TEXT, np.int8)
+    number = np.full(cells.height, np.nan)
     is_flag = lower.is_in(["true", "false"])
-    spelled = pl.when(is_flag).then(lower).otherwise("clean")
-    text = pl.when(~is_missing(cells)).then(pl.coalesce("text", spelled))
-    return cells.join(typed, on="place", how="left", maintain_order="left").select(
-        "column",
-        "number",
-        text=text,
-        key=pl.coalesce("key", lower.str.replace_all(" ", "", literal=True)),
-        kind=pl.col("kind").fill_null(Kind.TEXT.value),
+    text, key = cells.select(
+        text=pl.when(is_flag).then(lower).otherwise("clean"),
+        key=lower.str.replace_all(" ", "", literal=True),
     )
+    for its_kind, read in _GRAMMARS:
+        if others.is_empty() or (typed := read(others)).is_empty():
+            continue
+        typed = typed.filter(pl.col("number").is_finite())
+        places = typed["place"].to_numpy()
+        kind[places] = its_kind
+        number[places] = typed["number"]
+        if its_kind != Kind.TEXT_WITH_NUMBER:
+            text.scatter(places, typed["text"])
+            key.scatter(places, typed["key"])
+            others = others.filter(kind[others["place"]] == Kind.TEXT)
+    present = pl.when(~is_missing(cells)).then(text)
+    return cells.select("column", number=number, text=present, key=key, kind=kind)
+
+
+def _cleaned(raw: pl.Series) -> pl.Series:
+    text = raw.str.slice(0, MAX_CHARACTERS)
+    # Normalising is slow, and leaves ASCII as it is.
+    foreign = (text.str.len_bytes() != text.str.len_chars()).arg_true()
+    if len(foreign):
+        text.scatter(foreign, text.gather(foreign).str.normalize("NFKC"))
+    return text.str.strip_chars(' \t\r\n"')
 
 
 def _with_compact_dates_spelled_out(cells: pl.DataFrame) -> pl.DataFrame:
     """20240131 is a date in a column where every number is one."""
     plain = pl.col("plain")
     in_range = plain.is_between(19000101, 20991231)
+    columns = cells.filter(in_range)["column"]
+    if columns.is_empty():
+        return cells
     is_day = (
         in_range
         & (plain % 100).is_in([*map(float, range(1, 32))])
         & (plain // 100 % 100).is_between(1, 12)
     )
-    suspects = cells.filter(pl.col("column").is_in(cells.filter(in_range)["column"].implode()))
+    suspects = cells.filter(pl.col("column").is_in(columns.implode()))
     days = suspects.filter(is_day & (is_day | plain.is_nan()).all().over("column"))
     if days.is_empty():
         return cells
@@ -82,48 +98,47 @@ def _with_compact_dates_spelled_out(cells: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _typed(
-    cells: pl.DataFrame, kind: Kind, number: pl.Expr, text: pl.Expr, key: pl.Expr
-) -> pl.DataFrame:
-    return cells.select(
-        "place", number=number, text=text, key=key, kind=pl.lit(kind.value, pl.Int8)
-    ).filter(pl.col("number").is_finite())
-
-
-def _numbers(cells: pl.DataFrame, is_plain: pl.Expr) -> pl.DataFrame:
+def _numbers(cells: pl.DataFrame) -> pl.DataFrame:
     clean = pl.col("clean")
-    is_written = clean.str.contains(numbers.number_pattern(*numbers.DECIMAL_MARKS))
-    cells = cells.filter((is_plain | is_written) & ~clean.str.contains(numbers.CODE))
-    uses_comma = pl.col("column").is_in(_comma_columns(cells).implode())
-    cells = cells.with_columns(written=pl.when(~is_plain | uses_comma).then(clean))
-    written = pl.col("written")
-    digits = numbers.plain_digits(written.str.extract(numbers.DIGIT_RUN, 0), uses_comma)
-    size = digits.cast(pl.Float64, strict=False)
-    sign = pl.when(written.str.contains(numbers.NEGATIVE)).then(-1.0).otherwise(1.0)
-    number = pl.when(written.is_null()).then("plain").otherwise(sign * size)
-    cells = cells.with_columns(number=number).with_columns(
+    cells = cells.filter(~clean.str.contains(numbers.CODE))
+    plain, others = cells.filter(_IS_PLAIN), cells.filter(~_IS_PLAIN)
+    written = others.filter(clean.str.contains(numbers.number_pattern(*numbers.DECIMAL_MARKS)))
+    found = plain.select("place", number="plain", affix=pl.lit(""))
+    if not written.is_empty():
+        uses_comma = pl.col("column").is_in(_comma_columns(plain, written).implode())
+        written = pl.concat([written, plain.filter(uses_comma)])
+        digits = numbers.plain_digits(clean.str.extract(numbers.DIGIT_RUN, 0), uses_comma)
+        sign = pl.when(clean.str.contains(numbers.NEGATIVE)).then(-1.0).otherwise(1.0)
+        written = written.select(
+            "place",
+            number=sign * digits.cast(pl.Float64, strict=False),
+            affix=clean.str.extract(numbers.COMMON_AFFIXES, 0).fill_null(""),
+        )
+        found = pl.concat([found.filter(plain.select(~uses_comma).to_series()), written])
+    found = found.with_columns(
         key=pl.col("number").cast(pl.String).str.strip_suffix(".0").replace("-0", "0")
     )
-    affix = written.str.extract(numbers.COMMON_AFFIXES, 0).fill_null("")
-    return _typed(cells, Kind.NUMBER, pl.col("number"), pl.col("key") + affix, pl.col("key"))
+    return found.with_columns(text=pl.col("key") + pl.col("affix"))
 
 
-def _comma_columns(cells: pl.DataFrame) -> pl.Series:
+def _comma_columns(plain: pl.DataFrame, written: pl.DataFrame) -> pl.Series:
     """`1.234` and `1,234` are ambiguous alone, so the rest of the column decides."""
     clean = pl.col("clean")
-    suspects = cells.filter(pl.col("plain").is_null() & clean.str.contains(r",|\..*\."))["column"]
+    suspects = written.filter(pl.col("plain").is_null() & clean.str.contains(r",|\..*\."))["column"]
     if suspects.is_empty():
         return suspects
-    votes = cells.filter(pl.col("column").is_in(suspects.implode())).select(
+    voters = pl.concat([plain, written]).filter(pl.col("column").is_in(suspects.implode()))
+    votes = voters.select(
         "column", comma=numbers.needs_mark(clean, ","), point=numbers.needs_mark(clean, ".")
     )
     return votes.group_by("column").sum().filter(pl.col("comma") > pl.col("point"))["column"]
 
 
 def _dates(cells: pl.DataFrame) -> pl.DataFrame:
-    parts = dates.read_date_parts(cells.select("place", "column", "lower"), MIN_FOREIGN_WORDS)
-    if parts.is_empty():
-        return _embedded_numbers(cells.clear())
+    cells = cells.select("place", "column", "lower").filter(pl.col("lower").str.contains(dates.DATE))
+    if cells.is_empty():
+        return cells
+    parts = dates.read_date_parts(cells, MIN_FOREIGN_WORDS)
     # A day over 12 anywhere settles the column's order. Failing that, slashes mean month first.
     said_day_first = pl.col("a").is_between(13, 31).any().over("column")
     said_month_first = (pl.col("b") > 12).any().over("column")
@@ -140,11 +155,18 @@ def _dates(cells: pl.DataFrame) -> pl.DataFrame:
     stamp = pl.format("{}-{}-{} {}:{}:{}", year, *padded)
     parts = parts.with_columns(key=stamp.str.strip_suffix(" 00:00:00"))
     in_years = year + (month - 1 + (day - 1 + pl.col("hour").fill_null(0) / 24) / 31) / 12
-    return _typed(parts, Kind.DATE, in_years, pl.col("key"), pl.col("key"))
+    return parts.select("place", "key", text="key", number=in_years)
 
 
 def _embedded_numbers(cells: pl.DataFrame) -> pl.DataFrame:
     first = pl.col("clean").str.extract(r"(?:^-)?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?", 0)
     number = first.str.replace_all(",", "", literal=True).cast(pl.Float64, strict=False)
-    nothing = pl.lit(None, pl.String)
-    return _typed(cells, Kind.TEXT_WITH_NUMBER, number, nothing, nothing)
+    return cells.select("place", number=number)
+
+
+# Each gives the `place` and `number` of the cells that it reads, and any new `text` and `key`.
+_GRAMMARS = (
+    (Kind.NUMBER, _numbers),
+    (Kind.DATE, _dates),
+    (Kind.TEXT_WITH_NUMBER, _embedded_numbers),
+)
