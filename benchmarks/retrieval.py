@@ -33,7 +33,7 @@ class Exhaustive(Query):
         # At best every name is alike, and every column of the narrower table is surely matched.
         columns = np.minimum(width, snapshot.widths) / np.sqrt(width * snapshot.widths)
         topics = np.concatenate([segment.topics() for segment in snapshot.with_tables])
-        ceiling = self._judge.promise(columns, topics) + self._judge.weights[-1]
+        ceiling = self._judge.promise(columns, topics) + self._judge.weights.names
         return snapshot.current[ceiling[snapshot.current] >= self.least_score - SAME_SCORE]
 
     def _compare(self, numbers):
