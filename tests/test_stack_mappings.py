@@ -123,7 +123,7 @@ def test_the_api_takes_and_returns_it_as_an_object():
         ('"shop": "gender"', '"shop": "gendre"', 'no column "gendre"; the nearest is "gender"'),
         ('"shop": "gender"', '"store": "gender"', '"store", which is no layout'),
         ('"shop": "gender"', '"feb": "gender"', '"feb" stands twice'),
-        ('"shop": "gender"', '"shop": "gender",', "line 11"),
+        ('"shop": "gender"', '"shop" "gender"', "line 10"),
         (
             '"name": "sex", "from"',
             '"name": "sex", "form"',
