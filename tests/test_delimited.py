@@ -73,6 +73,61 @@ def test_what_surrounds_a_table_is_no_part_of_it(written):
     assert contents(written) == CLEAN
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        f"```csv\n{HEADER}{BODY}```\n",
+        f"~~~\n{HEADER}{BODY}~~~".replace("\n", "\r\n"),
+        f"Here it is, as asked:\n\n```\n{HEADER}{BODY}```\n\nSay so, if you need more.\n",
+        f"```csv\n{HEADER}{BODY}",
+        f"```\n{HEADER}--,----,------\n{BODY}```\n",
+        "".join(f"|{'|'.join(row)}|\n" for row in [CLEAN[0], ["---", ":-", "--:"], *CLEAN[1:]]),
+        f"{HEADER}--+----+------\n{BODY}".replace(",", "|"),
+    ],
+    ids="fence tildes prose unclosed dashes markdown console".split(),
+)
+def test_fences_and_rules_are_not_stacked(written):
+    frame = varmatch.stack(saved(written)).frame.drop("source")
+    assert [frame.columns, *map(list, frame.rows())] == CLEAN
+
+
+def test_a_fence_goes_only_where_it_is_plainly_one():
+    assert contents("```\ncity\nLyon\n```\n", header=True) == [["city"], ["Lyon"]]
+    code = "Try:\n```\n" + "x = 1\n" * 9 + "```\n"
+    assert contents(f'id,comment\n1,"{code}"\n')[1:] == [["1", code]]
+    assert len(contents(f"{HEADER}~~~\n{BODY}~~~\n")) == 1 + 8
+    assert len(contents(f"{HEADER}{BODY}```\nnote\n```\n")) == 1 + 9
+    assert contents(f"{HEADER}-,-,-\n{BODY}")[1] == ["-"] * 3
+    with pytest.raises(VarmatchError, match="line 10: a second code block"):
+        contents(f"```\n{HEADER}{BODY}```\n" * 2)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["2024-01-02,Lyon,basic,France,Ed Gray,red,big,soft,blue"],
+        ["ed@example.com,Lyon,basic,France,Ed Gray,red,big,soft,blue"],
+        ["Ed Gray,Lyon,basic", "Ann Lee,Paris,basic", "Bo Chan,Rome,plus"],
+        [",".join([town] * 20) for town in ("Lyon", "Paris", "Rome")],
+    ],
+    ids=["date", "address", "words", "many words"],
+)
+def test_a_file_of_one_row_keeps_it(lines):
+    files = [saved(line + "\n", f"{number}.csv") for number, line in enumerate(lines)]
+    rows = varmatch.stack(files).frame.drop("source").rows()
+    assert list(map(",".join, rows)) == lines
+
+
+def test_a_line_that_may_be_a_header_or_a_row_needs_a_look(cli):
+    saved(HEADER + BODY, "a.csv")
+    saved("Rex,Ball\n", "b.csv")
+    job = ["stack", "a.csv", "b.csv", "--dry-run", "--strict"]
+    outcome = cli(*job)
+    assert outcome.code == 3 and "the only line of b.csv" in outcome.out
+    assert cli(*job, "--right-header").code == 0
+    assert varmatch.stack(["b.csv", saved("Rex,Ball\n1,2\n", "c.csv")]).concerns == []
+
+
 def test_single_spaces_separate_only_what_is_plainly_a_table():
     assert contents((HEADER + BODY).replace(",", " "), "t.txt") == CLEAN
     assert contents("Room 12\nRoom 14\nHall 2\n", "t.txt", header=False)[1] == ["Room 12"]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from varmatch_cli.results import Concern, Skipped
-from varmatch_cli.stacking.layouts import Layout
+from varmatch_cli.results import Concern
+from varmatch_cli.stacking.layouts import EXAMPLES, Layout
 from varmatch_cli.stacking.plan import StackPlan, Verdict
 from varmatch_cli.stacking.rows import StackedRows
+from varmatch_cli.stacking.sources import Intake
 
 EXAMPLE_LENGTH = 80
 _DIFFERENCES = {
@@ -15,9 +16,17 @@ _DIFFERENCES = {
 }
 
 
-def list_concerns(plan: StackPlan, skipped: list[Skipped], rows: StackedRows) -> list[Concern]:
+def list_concerns(plan: StackPlan, intake: Intake, rows: StackedRows) -> list[Concern]:
     """Missing data comes first, then doubtful cells and merges, then near misses."""
-    concerns = [Concern("unreadable", f"skipped {each.path}: {each.cause}") for each in skipped]
+    concerns = [
+        Concern("unreadable", f"skipped {each.path}: {each.cause}") for each in intake.skipped
+    ]
+    for table in intake.lone_lines:
+        message = (
+            f"the only line of {table.label} was taken for a header, but may be a row; "
+            "pass --header or --no-header"
+        )
+        concerns.append(Concern("header", message, examples=_shortened(table.names[:EXAMPLES])))
     layouts = {layout.key: layout for layout in plan.layouts}
     for key in plan.unseen:
         first = layouts[key].tables[0].label

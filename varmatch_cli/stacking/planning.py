@@ -66,9 +66,7 @@ class Planner:
 
     def _with_rows(self, intake: Intake) -> list[Opened]:
         """A table without rows adds no columns, unless there are no others to be had."""
-        intake.without_rows += [
-            each.table.label for each in intake.opened if not each.table.has_rows
-        ]
+        intake.note_rowless(self.instructions.mapping)
         with_rows = [each for each in intake.opened if each.table.has_rows]
         if with_rows or self.instructions.mapping.columns or self.instructions.target:
             return with_rows

@@ -1,7 +1,7 @@
 """From what the user gave, such as folders, workbooks and frames, to a list of open tables."""
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,7 @@ from varmatch_cli.stacking.headers import header_key
 from varmatch_cli.stacking.mapping import Mapping
 from varmatch_cli.tables.folder import scan
 from varmatch_cli.tables.reading import Source, path_of, read_each, read_file, sheets_of
+from varmatch_cli.tables.sibling_files import may_be_one_row
 from varmatch_cli.tables.table import EmptyFileError, Table, cause_of
 
 Sources = Source | Sequence[Source] | Iterator[Source] | dict[str, Source]
@@ -47,6 +48,16 @@ class Intake:
     opened: list[Opened] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     without_rows: list[str] = field(default_factory=list)
+    lone_lines: list[Table] = field(default_factory=list)  # whose header may be their only row
+
+    def note_rowless(self, mapping: Mapping) -> None:
+        """A header that another file or the mapping has too is beyond doubt."""
+        rowless = [each.table for each in self.opened if not each.table.has_rows]
+        self.without_rows += [table.label for table in rowless]
+        if doubtful := list(filter(may_be_one_row, rowless)):
+            headers = Counter(header_key(each.table.names) for each in self.opened)
+            headers.update(header_key(layout.header) for layout in mapping.layouts.values())
+            self.lone_lines = [each for each in doubtful if headers[header_key(each.names)] == 1]
 
     def fail(self, label: str, error: VarmatchError) -> None:
         if isinstance(error, EmptyFileError):

@@ -29,7 +29,7 @@ def summarise(plan: StackPlan, intake: Intake, rows: StackedRows) -> Stacked:
         sources=_sources(plan, outputs, rows.counts),
         fillings=_fillings(plan),
         layouts=[_layout(plan, layout, outputs[layout.key]) for layout in plan.layouts],
-        concerns=list_concerns(plan, intake.skipped, rows),
+        concerns=list_concerns(plan, intake, rows),
         skipped=intake.skipped,
         without_rows=intake.without_rows,
         would_gain=plan.would_gain,

@@ -5,7 +5,7 @@ import csv
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice, repeat
 from operator import itemgetter
@@ -31,7 +31,9 @@ from varmatch_cli.tables.header import (
     repeatable_options,
     used_positions,
 )
+from varmatch_cli.tables.header_finder import line_count
 from varmatch_cli.tables.header_odds import ROWS_JUDGED
+from varmatch_cli.tables.markdown import is_rule, without_fence
 from varmatch_cli.tables.probing import PROBED_BYTES, TOLERANCE, draw_lines
 from varmatch_cli.tables.records import Block, RegularBlock, cut_records
 from varmatch_cli.tables.table import (
@@ -60,6 +62,7 @@ def read_delimited(
 ) -> Table:
     """`keeps_rows`: whether a file that is all head may keep it, to spare a sample the parsing."""
     remarks = Remarks([] if options.encoding else text.notes)
+    text = without_fence(text, options, remarks)
     dialect, first_line = _dialect_of(text, options, may_be_spaced, remarks)
     rows = chain.from_iterable(_in_steps(cut_records(text, dialect, first_line, remarks)))
     head, is_whole = _take_head(rows, options.header_row or 0, dialect.width)
@@ -67,6 +70,10 @@ def read_delimited(
     repeatable = repeatable_options(options, heading, remarks)
 
     body = head[bisect_left(head, heading.data_line, key=itemgetter(0)) :]
+    if heading.header_rows and heading.is_guessed and body and is_rule(body[0][1]):
+        line, rule = body.pop(0)
+        heading = replace(heading, data_line=line + line_count(rule))
+        remarks.note("skipped a rule under the header")
     rules = RowRules(heading, dialect.width, remarks)
     data = [row for _, row in rules.data_rows(body)]
     positions = used_positions(text.label, heading, data)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 from varmatch_cli.tables.header_odds import (
+    LOOKS_LIKE_DATA,
     MOST,
     ROWS_JUDGED,
     SURE_ODDS,
@@ -17,7 +18,6 @@ from varmatch_cli.tables.table import NumberedRow, Row
 MAX_PREAMBLE_ROWS = 40  # besides comments
 MAX_HEADER_ROWS = 3
 NARROW_TABLE = 4  # columns; above a wider one, a row of two cells is a title too
-LOOKS_LIKE_DATA = -1.5  # odds; a line such as `Total,12` has both a name and a figure
 
 
 def line_count(row: Row) -> int:

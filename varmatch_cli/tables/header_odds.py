@@ -14,6 +14,7 @@ from varmatch_cli.tables.table import Row
 ROWS_JUDGED = 40
 COLUMNS_JUDGED = 60
 SURE_ODDS = 5.0
+LOOKS_LIKE_DATA = -1.5  # odds; a line such as `Total,12` has both a name and a figure
 SETTLED_ODDS = 15.0  # the other columns would not turn it, so they are not asked
 
 # What one cell says, in rough log-odds.
@@ -61,6 +62,8 @@ def is_figure(cell: str) -> bool:
 
 def header_odds(first: Row, body: Sequence[Row]) -> float:
     """Log-odds that the row is a header. Above 0, it is taken for one."""
+    if not body:
+        return _odds_alone(first)
     others = [row for row in body if not _repeats(first, row)]
     if len(first) > 1 and len(others) < len(body):
         # Files that were joined end to end repeat their header, but data repeats too.
@@ -68,6 +71,14 @@ def header_odds(first: Row, body: Sequence[Row]) -> float:
         if others and odds >= SURE_ODDS:
             return odds
     return _sum_votes(first, body)
+
+
+def _odds_alone(row: Row) -> float:
+    """Plain words may be names or values, however many they are, so together they count once."""
+    are_labels = _are_labels(row)
+    votes = [_vote(cell.strip(), [], are_labels) for cell in row[:COLUMNS_JUDGED]]
+    faint = sum(vote for vote in votes if abs(vote) <= NOTHING_BELOW)
+    return sum(vote for vote in votes if abs(vote) > NOTHING_BELOW) + min(faint, NOTHING_BELOW)
 
 
 def _repeats(first: Row, row: Row) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from statistics import median
 
 import polars as pl
 
@@ -11,7 +12,9 @@ from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.tables.header_odds import (
     KNOWN_NAME,
+    LOOKS_LIKE_DATA,
     REPEATED_BELOW,
+    ROWS_JUDGED,
     SURE_ODDS,
     header_odds,
     is_figure,
@@ -20,13 +23,15 @@ from varmatch_cli.tables.table import Chunk, FirstRow, Row, Table, distinct_name
 
 SIBLINGS_ASKED = 4
 SIBLING_ROWS = 200
+FEWEST_LONE_LINES = 3  # two alike may be two versions of a header
 
 
 def settled_options(tables: Sequence[Table]) -> list[ReadOptions | None]:
     """For each table, the options to read it with instead, if its siblings contradict it."""
     by_width: defaultdict[int, list[Table]] = defaultdict(list)
     by_first_row: defaultdict[tuple[str, ...], list[Table]] = defaultdict(list)
-    for table in sorted(tables, key=lambda table: table.label):  # whatever the order of the run
+    # Whatever the order of the run, and first those whose rows can be asked.
+    for table in sorted(tables, key=lambda table: (not table.has_rows, table.label)):
         by_width[_written_width(table)].append(table)
         by_first_row[_first_cells(table)].append(table)
 
@@ -37,6 +42,11 @@ def settled_options(tables: Sequence[Table]) -> list[ReadOptions | None]:
         except VarmatchError:
             return []  # it is refused when its own turn comes
 
+    @cache
+    def are_lone_lines_data(width: int) -> bool:
+        lone = filter(may_be_one_row, by_width[width])
+        return _are_alike([table.first_row.cells for table in lone if table.first_row])
+
     def settle(table: Table) -> ReadOptions | None:
         first = table.first_row
         if first is None or abs(first.odds) >= SURE_ODDS:
@@ -46,13 +56,29 @@ def settled_options(tables: Sequence[Table]) -> list[ReadOptions | None]:
             return None if table.has_header else named
         width = _written_width(table)
         may_be_data = table.has_header and not table.remarks.left_out
-        if may_be_data and _is_data_elsewhere(
-            table, first, by_width[width], partial(rows_of, width)
+        if may_be_data and (
+            _is_data_elsewhere(table, first, by_width[width], partial(rows_of, width))
+            or (not table.has_rows and are_lone_lines_data(width))
         ):
             return replace(table.options, header=False)
         return None
 
     return [settle(table) for table in tables]
+
+
+def may_be_one_row(table: Table) -> bool:
+    """Whether the file's only line was taken for a header on a guess."""
+    first = table.first_row
+    return not table.has_rows and first is not None and 0 < first.odds < SURE_ODDS
+
+
+def _are_alike(lines: Sequence[Row]) -> bool:
+    """Whether the only lines of some files would be taken for rows, were they in one file."""
+    rows = list(dict.fromkeys(map(tuple, lines)))[:ROWS_JUDGED]
+    if len(rows) < FEWEST_LONE_LINES:
+        return False
+    odds = (header_odds(row, [other for other in rows if other != row]) for row in rows)
+    return median(odds) <= LOOKS_LIKE_DATA
 
 
 def _written_width(table: Table) -> int:
