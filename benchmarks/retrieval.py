@@ -46,7 +46,7 @@ class Exhaustive(Query):
         left, right = self._own.profile, self._matcher.visible(table.profile())
         sure = np.eye(len(left.names), len(right.names))
         matched = [(i, i) for i in range(min(sure.shape))]
-        verdict = self._judge.verdict(Comparison(left, right, sure, matched))
+        [verdict] = self._judge.verdicts([Comparison(left, right, sure, matched)])
         return verdict is not None and verdict.score >= self.least_score - SAME_SCORE
 
 

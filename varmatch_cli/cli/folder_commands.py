@@ -38,6 +38,7 @@ def union(
     options: ReadOptions,
 ) -> None:
     """Rank the tables of a folder that can be appended to yours."""
+    p.prepare_model(model, device)
     ranking = api.union(
         query,
         repo,
@@ -75,6 +76,7 @@ def search(
     options: ReadOptions,
 ) -> None:
     """Find the columns of a folder that hold the same variables."""
+    p.prepare_model(model, device)
     found = api.search(
         query,
         repo,

@@ -58,6 +58,13 @@ Neighbours = Annotated[
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seeds all that is random.")]
 
 
+def prepare_model(model: str | None, device: options.Device) -> None:
+    """Call it before the verb is imported, which takes about as long as loading a model."""
+    from varmatch_cli.model.loading import load_ahead
+
+    load_ahead(model, device)
+
+
 def example(arguments: str) -> str:
     """The last line of a command's help."""
     return f"Example: varmatch {arguments}"

@@ -95,6 +95,8 @@ def stack(
     """
     if output is None and not dry_run:
         raise BadParameter("Give an output with -o, or --dry-run.")
+    if mapping is None:  # which mostly leaves nothing to match
+        p.prepare_model(model, device)
     try:
         stacked = api.stack(
             tables,

@@ -51,6 +51,7 @@ def align(
     right_options: ReadOptions,
 ) -> None:
     """Say which columns of two tables are the same."""
+    p.prepare_model(model, device)
     alignment = api.align(
         left,
         right,
@@ -85,5 +86,6 @@ def label(
     options: ReadOptions,
 ) -> None:
     """Say what each column of a table is, from its values."""
+    p.prepare_model(model, device)
     labels = api.label(table, repo=repo, options=options, index=index, model=model, device=device)
     show(labels, views.labels_view, form)

@@ -50,8 +50,11 @@ class Query:
 
     def union(self, top: int) -> list[RankedTable]:
         found = []
-        for table, comparison in self._compare(self._shortlist(SHORTLIST + 3 * top)):
-            if verdict := self._judge.verdict(comparison):
+        compared = self._compare(self._shortlist(SHORTLIST + 3 * top))
+        hopeful = [(table, comparison) for table, comparison in compared if comparison.matched]
+        verdicts = self._judge.verdicts([comparison for _, comparison in hopeful])
+        for (table, comparison), verdict in zip(hopeful, verdicts, strict=True):
+            if verdict:
                 pairs = [comparison.pair(*pair) for pair in verdict.pairs]
                 listed = UnionTable(table.path, table.sheet, verdict.score, len(pairs), pairs)
                 found.append(RankedTable(listed, comparison))

@@ -39,7 +39,7 @@ def explain(
     def sentences(row: int, column: int) -> list[str]:
         pair = lefts.take(np.array([row])), rights.take(np.array([column]))
         seen = dict(zip(_EVIDENCE, pair_evidence(*pair, _EVIDENCE)[0, 0].tolist(), strict=True))
-        entries = _entries(values, row), _entries(values, len(lefts) + column)
+        entries = values.entries(row), values.entries(len(lefts) + column)
         if not all(map(len, entries)):
             return ["the names decided, because a column is empty", *_about_names(seen)]
         facts = [*_about_values(values, *entries, seen), *_about_names(seen)]
@@ -56,11 +56,6 @@ def explain(
         return [f"the values suffice: without names, the probability is {alone:.2f}", *facts]
 
     return [sentences(row, column) for row, column in comparison.matched]
-
-
-def _entries(values: Values, column: int) -> Array:
-    """The entries of one column."""
-    return np.arange(*np.searchsorted(values.column, [column, column + 1]))
 
 
 def _unordered(profile: Profile) -> Profile:

@@ -1,6 +1,6 @@
 """Max-c alignment (Nargesian, Zhu, Pu and Miller, 2018), joined with what tables are about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,13 +45,17 @@ class Judge:
     def __init__(self, query: Profile, matcher: Matcher) -> None:
         self.matcher = matcher
         self.query = matcher.visible(query)
-        self.meanings = self._meanings(self.query)
+        [self.meanings] = self._meanings([self.query])
         self.weights = WITH_NAMES if has_names(self.query.topic) else WITHOUT_NAMES
         if matcher.method == "embedding":
             self.weights = COLUMNS_ALONE
 
-    def verdict(self, comparison: Comparison) -> Unionability | None:
-        """Nothing if the table cannot be appended."""
+    def verdicts(self, comparisons: Sequence[Comparison]) -> list[Unionability | None]:
+        """Nothing for a table that cannot be appended."""
+        meanings = self._meanings([comparison.right for comparison in comparisons])
+        return list(map(self._verdict, comparisons, meanings))
+
+    def _verdict(self, comparison: Comparison, meanings: Array) -> Unionability | None:
         pairs, means = _by_strength(comparison)
         if not pairs:
             return None
@@ -66,7 +70,7 @@ class Judge:
         columns = percentile * strength / np.sqrt(comparison.probabilities.size)
         [score] = self.promise(columns, comparison.right.topic[None])
         if self.weights.names:
-            score += self.weights.names * self._name_likeness(comparison.right)
+            score += self.weights.names * self._name_likeness(meanings)
         # A topic lends weight to matches, but cannot make a table of one that is unsure.
         is_grounded = len(pairs) > 1 or strength >= CONFIDENT
         if columns < MIN_COLUMNS[self.matcher.method] and not (is_grounded and score >= MIN_SCORE):
@@ -78,13 +82,18 @@ class Judge:
         cosines = compare_topics(self.query.topic, topics).clip(0, 1)
         return self.weights.columns * columns + cosines @ np.array(self.weights.topic, np.float32)
 
-    def _name_likeness(self, other: Profile) -> float:
-        near = np.maximum(self.meanings @ self._meanings(other).T, 0) ** 2
+    def _name_likeness(self, meanings: Array) -> float:
+        near = np.maximum(self.meanings @ meanings.T, 0) ** 2
         return float(near.max(axis=0).mean() + near.max(axis=1).mean()) / 2
 
-    def _meanings(self, profile: Profile) -> Array:
+    def _meanings(self, profiles: Sequence[Profile]) -> list[Array]:
+        """Names x WORD_WIDTH for each table. One call costs about as much for many as for one."""
+        if not profiles:
+            return []
         model = self.matcher.model
-        return model.names(read_header(profile.names, model.config.vocabulary)).meanings
+        headers = [read_header(profile.names, model.config.vocabulary) for profile in profiles]
+        encoded = model.names([name for header in headers for name in header])
+        return np.split(encoded.meanings, np.cumsum(list(map(len, headers)))[:-1])
 
 
 def reference_distributions(chance: Iterable[Comparison]) -> Array:

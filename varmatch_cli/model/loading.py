@@ -4,6 +4,7 @@ import importlib.util
 import re
 import threading
 import zlib
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,6 +39,18 @@ def load_model(name: ModelName = None, device: Device = "auto", job_bytes: int =
     torch_device = "cuda" if uses_cuda(device, job_bytes) else None
     with _loading:
         return _load(folder.resolve(), stamp, torch_device)
+
+
+def load_ahead(name: ModelName, device: Device) -> None:
+    """Start on the bundled model, whose loading needs another core but hardly the interpreter."""
+
+    def load() -> None:
+        with suppress(VarmatchError):  # the verb meets it again, and reports it
+            model = load_model(None, "cpu")
+            _ = model.names, model.scorer
+
+    if name is None and device != "cuda":
+        threading.Thread(target=load, daemon=True).start()
 
 
 @lru_cache(maxsize=MODELS_KEPT)

@@ -31,7 +31,7 @@ def word_pieces(vocabulary: dict[str, int] | str) -> "CompiledTokenizer":
     tokenizer.normalizer = normalizers.BertNormalizer(lowercase=True)
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     # transformers, which the `distil` extra needs, holds tokenizers below 1.0, where none compile.
-    return getattr(tokenizer, "compile", lambda: tokenizer)()
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer  # type: ignore[return-value]
 
 
 @dataclass(frozen=True)

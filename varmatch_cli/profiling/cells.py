@@ -135,7 +135,9 @@ def _comma_columns(plain: pl.DataFrame, written: pl.DataFrame) -> pl.Series:
 
 
 def _dates(cells: pl.DataFrame) -> pl.DataFrame:
-    cells = cells.select("place", "column", "lower").filter(pl.col("lower").str.contains(dates.DATE))
+    cells = cells.select("place", "column", "lower").filter(
+        pl.col("lower").str.contains(dates.DATE)
+    )
     if cells.is_empty():
         return cells
     parts = dates.read_date_parts(cells, MIN_FOREIGN_WORDS)

@@ -5,7 +5,7 @@ import numpy as np
 from varmatch_cli.model.features import STATISTICS
 from varmatch_cli.profiling.sketches import DEPENDENT_COLUMNS
 from varmatch_cli.profiling.values import Values
-from varmatch_cli.support.arrays import Array, rank_within
+from varmatch_cli.support.arrays import Array, order_within, rank_within
 
 BINS = 9  # the last holds missing cells
 _BYTE_SCALE = 170  # the root of a mutual information on 9 bins is under 1.5
@@ -44,8 +44,8 @@ def _bins(values: Values) -> Array:
     cells = values.total(count)
     is_numeric = values.total(np.where(np.isnan(values.number), 0, count)) > cells / 2
     by_number = (is_numeric & (values.total() >= BINS))[column]
-    order = np.lexsort(
-        (np.where(by_number, np.nan_to_num(values.number, nan=np.inf), -count), column)
+    order = order_within(
+        column, np.where(by_number, np.nan_to_num(values.number, nan=np.inf), -count)
     )
     before = np.cumsum(count[order]) - count[order] / 2 - (np.cumsum(cells) - cells)[column]
     bins = np.empty(len(order), np.int64)

@@ -17,7 +17,7 @@ from varmatch_cli.model.words import WORD_WIDTH, WordTable
 from varmatch_cli.profiling.cells import Kind
 from varmatch_cli.profiling.value_views import Views
 from varmatch_cli.profiling.values import Values
-from varmatch_cli.support.arrays import Array, quantize, ranges, scramble
+from varmatch_cli.support.arrays import Array, order_within, quantize, ranges, scramble
 
 HASHES = 96  # holds every value of most categorical columns, and a fair draw of the rest
 BANDS = 16
@@ -119,7 +119,7 @@ def _record(sketches: Array, **statistics: Array) -> None:
 def _bands(values: Values) -> Array:
     """Columns x BANDS, read off one running sum over all the columns' sorted numbers."""
     numeric = np.flatnonzero(~np.isnan(values.number))
-    numeric = numeric[np.lexsort((values.number[numeric], values.column[numeric]))]
+    numeric = numeric[order_within(values.column[numeric], values.number[numeric])]
     count = values.count[numeric]
     cells = np.bincount(values.column[numeric], count, len(values.rows))
     edges = (np.cumsum(cells) - cells)[:, None] + cells[:, None] * np.linspace(0, 1, BANDS + 1)

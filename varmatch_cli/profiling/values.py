@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from varmatch_cli.profiling.cells import read_cells
-from varmatch_cli.support.arrays import Array, rank_within, scramble
+from varmatch_cli.support.arrays import Array, order_within, rank_within, scramble
 from varmatch_cli.tables.table import Sample
 
 HASH_BITS = 32
@@ -34,6 +34,9 @@ class Values:
     rank: Array
     rows: Array  # for each column, missing cells included
     cells: list[Array]  # for each table, rows x columns: the entry of each cell, or -1 if missing
+
+    def entries(self, column: int) -> Array:
+        return np.arange(*np.searchsorted(self.column, [column, column + 1]))
 
     def total(self, weights: Array | None = None) -> Array:
         """Sum over each column's entries."""
@@ -72,7 +75,7 @@ def distinct_values(samples: Sequence[Sample]) -> Values:
     count = np.bincount(merged_into, count[order])
     first = order[is_first]
     priority = count * 2.0**HASH_BITS / (hashes[first] + 1.0)
-    by_priority = np.lexsort((-priority, column[first]))
+    by_priority = order_within(column[first], -priority)
     first = first[by_priority]
 
     entry_of_spelling = np.full(spellings.height, -1, np.int32)

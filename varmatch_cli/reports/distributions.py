@@ -29,8 +29,8 @@ class Bar:
 
 
 def compare_distributions(values: Values, left_column: int, right_column: int) -> list[Bar]:
-    left = _entries(values, left_column)
-    right = _entries(values, right_column)
+    left = values.entries(left_column)
+    right = values.entries(right_column)
     both = np.concatenate([left, right])
     if len(both) > 2 * RANGES and _is_ordered(values, both).mean() > MIN_ORDERED_SHARE:
         return _by_range(values, left, right)
@@ -68,10 +68,6 @@ def _by_value(values: Values, left: Array, right: Array) -> list[Bar]:
         for entry in entries[np.argsort(-values.count[entries], kind="stable")[:COMMONEST]]
     }
     return [Bar(label, share(left, key), share(right, key)) for key, label in labels.items()]
-
-
-def _entries(values: Values, column: int) -> Array:
-    return np.arange(*np.searchsorted(values.column, [column, column + 1]))
 
 
 def _is_ordered(values: Values, entries: Array) -> Array:

@@ -34,6 +34,19 @@ def ranges(starts: Array, counts: Array) -> Array:
     return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
 
 
+def order_within(groups: Array, keys: Array) -> Array:
+    """As `np.lexsort((keys, groups))` in half the time, for small integer groups and no NaN."""
+    by_key = _stable_order(np.unique(keys, return_inverse=True)[1])
+    return by_key[_stable_order(groups[by_key])]
+
+
+def _stable_order(small_integers: Array) -> Array:
+    """numpy's plain sort is far quicker than a stable one, so each number carries its position."""
+    bits = len(small_integers).bit_length()
+    numbered = small_integers.astype(np.int64) << bits | np.arange(len(small_integers))
+    return np.sort(numbered) & ((1 << bits) - 1)
+
+
 def rank_within(groups: Array) -> Array:
     """Each element's position in its run of a sorted array of small integers."""
     sizes = np.bincount(groups)

@@ -181,10 +181,8 @@ def _is_sum(cell: str) -> bool:
 
 def find_compounds(left: Sample, right: Sample) -> list[Compound]:
     """Each column that the other table has only in parts."""
-    tables = [
-        {name: [row[i] for row in sample.rows[:ROWS_JUDGED]] for i, name in enumerate(sample.names)}
-        for sample in (left, right)
-    ]
+    heads = (Sample(sample.names, sample.rows[:ROWS_JUDGED]) for sample in (left, right))
+    tables = [{name: head.column(i) for i, name in enumerate(head.names)} for head in heads]
     own, others = (find_families(table) for table in tables)
     return [
         *(Compound(kind, [whole], parts) for kind, whole, parts in _pairs(own, others, *tables)),
