@@ -120,3 +120,9 @@ def test_a_table_that_fills_no_field_keeps_its_rows_and_needs_a_look():
     result = varmatch.stack(iter(files), target={"fields": [{"name": "email", "type": "string"}]})
     assert result.frame["email"].to_list() == [None] * 60 + people()["email"]
     assert [(each.topic, each.layout) for each in result.concerns] == [("unplaced", "a")]
+
+
+def test_a_templates_rows_keep_out_a_column_that_only_its_name_would_take(examples):
+    result = varmatch.stack("exports", target="orders.csv")
+    assert result.frame["quantity"].null_count() == result.frame.height  # not `tracking_number`
+    assert result.frame["city"].null_count() == 0

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Topic = Literal[
-    "day_order", "decimal", "values", "unit", "factor", "currency", "type", "join", "part"
-]
+Topic = Literal["day_order", "decimal", "values", "unit", "factor", "currency", "type", "part"]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ commands = Typer()
 @reads
 def stack(
     *,
-    tables: Annotated[list[str], Argument(metavar="INPUT...", help="Tables, or folders of them.")],
+    tables: Annotated[list[str], Argument(metavar="INPUT", help="Tables, or folders of them.")],
     output: Annotated[
         str | None,
         Option(

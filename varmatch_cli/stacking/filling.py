@@ -66,7 +66,10 @@ class Given:
     ) -> "Given":
         place = {column.name: position for position, column in enumerate(mapping.columns)}
         described = _descriptions(mapping.columns) if mapping.columns else []
-        described += [template] if template else []
+        if template:
+            # Its bare names would outvote its rows: `quantity` is near `tracking number`.
+            described = [each for each in described if each != Sample(template.names, [])]
+            described.append(template)
         witnesses = [
             Witness(profile, np.arange(len(place)))
             for profile in profile_tables(described, matcher.model)
