@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from varmatch_cli.errors import VarmatchError, require_extra
-from varmatch_cli.index.segment import query_vectors
+from varmatch_cli.index.segment import Segment, query_vectors
 from varmatch_cli.index.snapshot import Snapshot
 from varmatch_cli.options import Neighbours
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.cores import on_all_cores
 
 COLUMNS_AT_ONCE = 64  # bounds the memory of a wide query on a large folder
 
@@ -32,10 +33,12 @@ def nearness(snapshot: Snapshot, query: Profile, neighbours: Neighbours) -> Iter
 
 def _scan(snapshot: Snapshot, queries: Array) -> Array:
     """Query columns x stored tables: the least D."""
-    parts = []
-    for segment in snapshot.with_tables:
+
+    def least_distances(segment: Segment) -> Array:
         stored = segment.vectors()
         distances = -2 * queries @ stored.T
         distances += np.einsum("ij,ij->i", stored, stored)
-        parts.append(np.minimum.reduceat(distances, segment.starts[:-1], axis=1))
+        return np.minimum.reduceat(distances, segment.starts[:-1], axis=1)
+
+    parts = on_all_cores(least_distances, snapshot.with_tables)
     return np.hstack(parts) + np.einsum("ij,ij->i", queries, queries)[:, None]

@@ -14,6 +14,7 @@ from varmatch_cli.options import Neighbours
 from varmatch_cli.profiling.opening import Input
 from varmatch_cli.results import ColumnHits, Hit, UnionTable
 from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.cores import on_all_cores
 from varmatch_cli.support.files import same_file
 
 SHORTLIST = 150  # tables, besides a few for each that is asked for
@@ -94,10 +95,12 @@ class Query:
         widths = snapshot.widths
         coverage = np.minimum(total, widths) / np.sqrt(len(profile.names) * widths)
         stops = np.cumsum([len(segment.files) for segment in snapshot.with_tables])
-        parts = zip(np.split(coverage, stops[:-1]), snapshot.with_tables, strict=True)
-        promise = np.concatenate(
-            [self._judge.promise(part, segment.topics()) for part, segment in parts]
+        promises = on_all_cores(
+            lambda part, segment: self._judge.promise(part, segment.topics()),
+            np.split(coverage, stops[:-1]),
+            snapshot.with_tables,
         )
+        promise = np.concatenate(promises)
         return np.unique(np.concatenate([self._best(promise, size), *nominated]))
 
     def _best(self, scores: Array, count: int) -> Array:

@@ -7,11 +7,10 @@ import onnxruntime
 
 from varmatch_cli.model.inputs import ColumnBatch
 from varmatch_cli.support.arrays import Array
-from varmatch_cli.support.cores import usable_cores
+from varmatch_cli.support.cores import MAX_THREADS, usable_cores
 
 VALUES_AT_ONCE = 256  # small enough to stay in the processor's cache
 MEMBERS_AT_ONCE = 4_096  # likewise
-MAX_THREADS = 8  # batches this small do not keep more busy
 
 onnxruntime.disable_telemetry_events()  # in case the calling program loaded it before we could ask
 
