@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import varmatch_cli as varmatch
 from tests.tables import COUNTRIES, JSON, people, servers, unnamed, weather, write
@@ -210,3 +213,12 @@ def test_any_tables_get_symmetric_probabilities_and_one_to_one_matches(left, rig
     )
     found = matches(left, right)
     assert len(set(found.values())) == len(found)
+
+
+def test_a_program_gets_its_blas_threads_back(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
+    files = write("a.csv", people()), write("b.csv", people(2))
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(3) as threads:
+        before = threadpool_info()
+        assert all(each.matches for each in threads.map(lambda _: varmatch.align(*files), range(6)))
+        assert threadpool_info() == before

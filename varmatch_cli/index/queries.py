@@ -14,6 +14,7 @@ from varmatch_cli.options import Neighbours
 from varmatch_cli.profiling.opening import Input
 from varmatch_cli.results import ColumnHits, Hit, UnionTable
 from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.blas import one_blas_thread
 from varmatch_cli.support.cores import on_all_cores
 from varmatch_cli.support.files import same_file
 
@@ -79,6 +80,7 @@ class Query:
             for column, found in hits.items()
         ]
 
+    @one_blas_thread()
     def _shortlist(self, size: int, columns: Sequence[int] = (), nominees: int = 0) -> Array:
         """The numbers of the tables most like the query, and of those nearest to each column."""
         snapshot = self._snapshot

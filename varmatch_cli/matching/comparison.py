@@ -13,6 +13,7 @@ from varmatch_cli.options import Method
 from varmatch_cli.profiling.profile import Profile
 from varmatch_cli.results import Pair
 from varmatch_cli.support.arrays import Array
+from varmatch_cli.support.blas import one_blas_thread
 
 DIGITS = 6
 MAYBE = 0.2  # a less likely pair is not worth a person's look
@@ -88,6 +89,7 @@ class Matcher:
         """What this matcher may know of a table."""
         return profile.unnamed() if self.values_only or self.method == "embedding" else profile
 
+    @one_blas_thread()
     def compare(self, left: Profile, others: Sequence[Profile]) -> list[Comparison]:
         rows, *orders = (profile.canonical_order() for profile in (left, *others))
         query = self.visible(left).take(rows)

@@ -9,7 +9,7 @@ from varmatch_cli.model.inputs import ColumnBatch
 from varmatch_cli.support.arrays import Array
 from varmatch_cli.support.cores import MAX_THREADS, usable_cores
 
-VALUES_AT_ONCE = 256  # small enough to stay in the processor's cache
+VALUES_AT_ONCE = 512  # small enough to stay in the processor's cache
 MEMBERS_AT_ONCE = 4_096  # likewise
 
 onnxruntime.disable_telemetry_events()  # in case the calling program loaded it before we could ask

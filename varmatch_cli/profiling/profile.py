@@ -14,6 +14,7 @@ from varmatch_cli.profiling.topics import TOPIC, record_subjects
 from varmatch_cli.profiling.value_views import view_values
 from varmatch_cli.profiling.values import distinct_values
 from varmatch_cli.support.arrays import Array, quantize
+from varmatch_cli.support.blas import one_blas_thread
 from varmatch_cli.tables.table import Sample
 
 BATCH_CELLS = 400_000
@@ -64,6 +65,7 @@ def profile_tables(samples: Iterable[Sample], model: Model) -> list[Profile]:
     return [profile for batch in batches(samples) for profile in _profile_batch(batch, model)]
 
 
+@one_blas_thread()
 def _profile_batch(samples: Sequence[Sample], model: Model) -> list[Profile]:
     values = distinct_values(samples)
     views = view_values(values, model.words, model.config.values_per_column)
