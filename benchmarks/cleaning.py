@@ -164,7 +164,7 @@ def respelled(arguments):
 def are_equal(first, second):
     try:
         return first == second or Decimal(first) == Decimal(second)
-    except (InvalidOperation, TypeError):
+    except InvalidOperation, TypeError:
         return False
 
 

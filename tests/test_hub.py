@@ -49,6 +49,7 @@ def hub(monkeypatch, tmp_path):
     """Starts a server and points the client at it. Returns its address and the paths seen."""
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", constants.DEFAULT_ETAG_TIMEOUT)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(file_download.time, "sleep", lambda seconds: None)  # between retries
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):

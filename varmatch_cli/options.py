@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-PathName = str | os.PathLike[str]
+type PathName = str | os.PathLike[str]
 Method = Literal["fused", "embedding"]
 Device = Literal["auto", "cpu", "cuda"]
 Neighbours = Literal["exact", "approximate"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from varmatch_cli.errors import VarmatchError
 
@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
     from varmatch_cli.stacking.mapping import Mapping
 
-Frame = TypeVar("Frame")
 
 CONFIDENT = 0.8
 
@@ -81,7 +80,7 @@ class Alignment:
         """Each matched right name and its left name."""
         return {match.right: match.left for match in self.matches}
 
-    def apply(self, frame: Frame) -> Frame:
+    def apply[Frame](self, frame: Frame) -> Frame:
         """A copy of the right table, a polars or pandas frame, under the left table's names.
 
         An unmatched column keeps its name, or becomes `name_2` if the left table has that name.
@@ -242,9 +241,9 @@ class Stacked:
     would_gain: list[str]  # output columns that cleaning would change
     rejected: dict[str, int]  # cells that could not be cleaned, by output column
     rejects: str | None  # the file that lists them
-    mapping: "Mapping" = field(repr=False)
-    frame: "pl.DataFrame | pl.LazyFrame | None" = field(default=None, repr=False, compare=False)
-    rejects_frame: "pl.DataFrame | None" = field(default=None, repr=False, compare=False)
+    mapping: Mapping = field(repr=False)
+    frame: pl.DataFrame | pl.LazyFrame | None = field(default=None, repr=False, compare=False)
+    rejects_frame: pl.DataFrame | None = field(default=None, repr=False, compare=False)
 
 
 class NeedsReviewError(VarmatchError):

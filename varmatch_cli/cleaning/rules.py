@@ -6,7 +6,7 @@ These are data alone. docs/cleaning.md describes every key.
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -182,9 +182,6 @@ class OutputColumn(Rule):
 
     name: str
     recipes: dict[str, Recipe] = Field({}, alias="from")
-
-
-Column = TypeVar("Column", bound=OutputColumn)
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,18 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Literal
 
 from varmatch_cli.support.printing import printable
 
 Format = Literal["table", "json", "csv"]
-Result = TypeVar("Result")
-Cell = str | float | int | bool | None
+type Cell = str | float | int | bool | None
 
 
 @dataclass(frozen=True)
 class Grid:
     headers: Sequence[str]
-    rows: Iterable[Sequence["Cell | Noted"]]
+    rows: Iterable[Sequence[Cell | Noted]]
     title: str = ""
 
 
@@ -39,7 +38,7 @@ class View:
     records: Grid  # for programs
 
 
-def show(result: Result, view_of: Callable[[Result], View], form: Format) -> None:
+def show[Result](result: Result, view_of: Callable[[Result], View], form: Format) -> None:
     view = view_of(result)
     if form == "json":
         print(json.dumps(result, default=vars))

@@ -10,7 +10,7 @@ from typer import Option
 
 from varmatch_cli.options import ReadOptions
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 
 _HELP = {
     "header": "Whether the first row names the columns.",

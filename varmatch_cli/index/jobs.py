@@ -17,7 +17,7 @@ from varmatch_cli.results import Skipped
 from varmatch_cli.tables.folder import Passing, read_tables, size_of
 from varmatch_cli.tables.table import Sample
 
-Stamps = dict[str, str]  # by the files' relative paths
+type Stamps = dict[str, str]  # by the files' relative paths
 
 # A job is about a second's work: a killed build loses little, and the workers finish together.
 JOB_FILES = 128

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
@@ -114,8 +115,7 @@ class Query:
 
     def _compare(self, numbers: Array) -> Iterator[tuple[StoredTable, Comparison]]:
         tables = [table for table in self._snapshot.tables(numbers) if not self._is_own(table)]
-        for start in range(0, len(tables), TABLES_AT_ONCE):
-            some = tables[start : start + TABLES_AT_ONCE]
+        for some in batched(tables, TABLES_AT_ONCE, strict=False):
             profiles = [table.profile() for table in some]
             yield from zip(some, self._matcher.compare(self._own.profile, profiles), strict=True)
 

@@ -29,7 +29,7 @@ class Shelf:
         self._discarded: set[Path] = set()
 
     @classmethod
-    def of(cls, folder: Path, fingerprint: str, root: PathName | None) -> "Shelf":
+    def of(cls, folder: Path, fingerprint: str, root: PathName | None) -> Shelf:
         digest = hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
         root = Path(root) if root else user_cache_path("varmatch", appauthor=False)
         return cls(root / f"{digest}-{fingerprint}")
@@ -71,7 +71,7 @@ class Shelf:
         with suppress(PermissionError):
             path.unlink(missing_ok=True)
 
-    def for_other_models(self) -> list["Shelf"]:
+    def for_other_models(self) -> list[Shelf]:
         digest = self.path.name.partition("-")[0]
         paths = self.path.parent.glob(f"{digest}-{'[0-9a-f]' * 8}")
         return [Shelf(path) for path in paths if path != self.path]

@@ -9,7 +9,6 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -30,8 +29,6 @@ from varmatch_cli.options import Device, PathName
 from varmatch_cli.results import IndexInfo, Skipped
 from varmatch_cli.support.progress import track
 from varmatch_cli.tables.folder import scan, size_of
-
-Result = TypeVar("Result")
 
 SEGMENT_COLUMNS = 16_000  # about 40 MB, which a merge holds in memory
 MAX_SMALL_SEGMENTS = 8  # so that one new file does not set off a merge
@@ -56,7 +53,9 @@ class Store:
         self._missing: Stamps = {}  # the files that no segment holds
         self._profiled = 0
 
-    def use(self, action: Callable[[Snapshot], Result], scheduler: str | None = None) -> Result:
+    def use[Result](
+        self, action: Callable[[Snapshot], Result], scheduler: str | None = None
+    ) -> Result:
         """Run something on the fresh index. Damage shows on reading, and is then repaired."""
         for _ in range(len(self._shelf.segment_paths()) + 2):
             try:

@@ -34,7 +34,7 @@ _KEEP_MEMORY = {
 
 def run_jobs(
     profiler: Profiler, jobs: list[Stamps], scheduler: str | None
-) -> Generator[JobOutcome, None, None]:
+) -> Generator[JobOutcome]:
     """Each job's outcome, as it is finished. Closing the generator ends the workers."""
     cores = usable_cores()
     if scheduler:

@@ -107,7 +107,7 @@ class Unit:
     size: Fraction
     zero: Fraction = Fraction(0)
 
-    def to(self, other: "Unit") -> tuple[Fraction, Fraction]:
+    def to(self, other: Unit) -> tuple[Fraction, Fraction]:
         """The factor and then the offset that turn a number of these into the other."""
         return self.size / other.size, (self.zero - other.zero) / other.size
 

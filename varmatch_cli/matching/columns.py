@@ -37,7 +37,7 @@ class Name:
     variable: str
 
     @classmethod
-    def of(cls, words: str, known: KnownNames) -> "Name":
+    def of(cls, words: str, known: KnownNames) -> Name:
         letters = words.replace(" ", "")
         consonants = _VOWELS.sub("", letters)
         return cls(words, letters, consonants, _NON_DIGITS.sub("", letters), known.variable(words))
@@ -81,7 +81,7 @@ class Columns:
     header_clarity: Array
 
     @classmethod
-    def of(cls, profiles: Sequence[Profile], model: Model) -> "Columns":
+    def of(cls, profiles: Sequence[Profile], model: Model) -> Columns:
         known = model.config.vocabulary
         normal = [name for profile in profiles for name in read_header(profile.names, known)]
         encoded = model.names(normal)
@@ -108,7 +108,7 @@ class Columns:
     def __len__(self) -> int:
         return len(self.g)
 
-    def take(self, some: Array) -> "Columns":
+    def take(self, some: Array) -> Columns:
         by_column = (field.name for field in fields(self)[2:])
         return replace(self, **{name: getattr(self, name)[some] for name in by_column})
 

@@ -10,7 +10,7 @@ from varmatch_cli.model import features
 from varmatch_cli.profiling.sketches import statistic
 from varmatch_cli.support.arrays import Array
 
-Measure = Callable[[Columns, Columns], dict[str, Array]]
+type Measure = Callable[[Columns, Columns], dict[str, Array]]
 
 _OF_VALUES: dict[tuple[str, ...], Measure] = {
     features.EMBEDDING_EVIDENCE: value_evidence.by_embedding,

@@ -53,7 +53,7 @@ class Judge:
     def verdicts(self, comparisons: Sequence[Comparison]) -> list[Unionability | None]:
         """Nothing for a table that cannot be appended."""
         meanings = self._meanings([comparison.right for comparison in comparisons])
-        return list(map(self._verdict, comparisons, meanings))
+        return list(map(self._verdict, comparisons, meanings, strict=False))
 
     def _verdict(self, comparison: Comparison, meanings: Array) -> Unionability | None:
         pairs, means = _by_strength(comparison)

@@ -116,7 +116,7 @@ class _Distributions:
     is_numeric: Array
 
     @classmethod
-    def of(cls, sketches: Array) -> "_Distributions":
+    def of(cls, sketches: Array) -> _Distributions:
         bands = sketches["bands"]
         numbers = np.sinh(bands.astype(np.float64))
         centred = numbers - numbers.mean(axis=1, keepdims=True)

@@ -71,7 +71,7 @@ class Config:
         return [*self.profile_files(), *names, SCORER_FILE, WEIGHTS_FILE, TABLES_FILE]
 
     @classmethod
-    def load(cls, folder: Path) -> "Config":
+    def load(cls, folder: Path) -> Config:
         too_new = f"{folder}: this model needs a newer varmatch"
         damaged = f"{folder}: the model's {CONFIG_FILE} is damaged"
         try:

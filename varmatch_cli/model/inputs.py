@@ -36,7 +36,7 @@ class ValueBatch:
     def __len__(self) -> int:
         return len(self.length)
 
-    def take(self, rows: Array | slice) -> "ValueBatch":
+    def take(self, rows: Array | slice) -> ValueBatch:
         return ValueBatch(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def feeds(self, most: int, by_length: bool = True) -> Iterator[dict[str, Array]]:
@@ -76,7 +76,7 @@ class ColumnBatch:
     sizes: Array  # columns x 2: the share of cells that are distinct, and size_of_cells
     routes: Array  # a Route for each column
 
-    def take(self, columns: Array) -> "ColumnBatch":
+    def take(self, columns: Array) -> ColumnBatch:
         """Some of the columns, with only the values that they hold."""
         shares = self.shares[columns]
         shares = shares[:, : np.count_nonzero(shares, axis=1).max()]
@@ -86,7 +86,7 @@ class ColumnBatch:
             self.values.take(used), members, shares, self.sizes[columns], self.routes[columns]
         )
 
-    def by_branch(self, branches: int) -> Iterator[tuple[int, Array, "ColumnBatch"]]:
+    def by_branch(self, branches: int) -> Iterator[tuple[int, Array, ColumnBatch]]:
         """Each branch's number, its columns' positions and their batch, without empty columns.
 
         The default preset has one branch for all columns, and the paper's has one for each route.

@@ -18,7 +18,7 @@ class KnownNames:
     variables: dict[str, str]  # each label's other names, between commas
 
     @classmethod
-    def current(cls) -> "KnownNames":
+    def current(cls) -> KnownNames:
         known = variables().values()
         return cls(
             series=SERIES_LETTERS,

@@ -14,7 +14,7 @@ from varmatch_cli.model.model import Model
 from varmatch_cli.options import Device, PathName
 from varmatch_cli.support.forks import refuse_if_forked
 
-ModelName = PathName | None
+type ModelName = PathName | None
 
 GPU_JOB_BYTES = 500_000_000  # of tables; under this, starting torch costs more than a GPU saves
 # While `train` replaces a model's files, the whole new model stands in this subfolder.

@@ -28,7 +28,7 @@ class Model:
     branches: Sequence[ColumnEncoder]
 
     @classmethod
-    def open(cls, folder: Path, config: Config, torch_device: str | None = None) -> "Model":
+    def open(cls, folder: Path, config: Config, torch_device: str | None = None) -> Model:
         words = WordTable.load(folder)
         if torch_device is None:
             return cls(

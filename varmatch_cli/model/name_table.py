@@ -114,13 +114,13 @@ class NameTable:
     gram_scales: Array  # buckets
 
     @classmethod
-    def untrained(cls, words: WordTable) -> "NameTable":
+    def untrained(cls, words: WordTable) -> NameTable:
         """The word table alone, for a model that has no name encoder."""
         no_grams = np.zeros((1, WORD_WIDTH), np.int8)
         return cls(words, Splitter([], words), words.rarity, no_grams, np.zeros(1, np.float32))
 
     @classmethod
-    def load(cls, folder: Path, words: WordTable) -> "NameTable":
+    def load(cls, folder: Path, words: WordTable) -> NameTable:
         tensors = load_file(folder / NAMES_FILE)
         split = Splitter(tensors["known"].tobytes().decode().split(), words)
         return cls(words, split, tensors["piece_weights"], tensors["grams"], tensors["gram_scales"])

@@ -22,7 +22,7 @@ UNKNOWN_TOKEN = "[UNK]"
 MAX_WORD_CHARACTERS = 100  # a longer word is one unknown token, as in BERT
 
 
-def word_pieces(vocabulary: dict[str, int] | str) -> "CompiledTokenizer":
+def word_pieces(vocabulary: dict[str, int] | str) -> CompiledTokenizer:
     """From the tokens' ids, or the path of a file with a token on each line."""
     pieces = models.WordPiece(
         vocabulary, unk_token=UNKNOWN_TOKEN, max_input_chars_per_word=MAX_WORD_CHARACTERS
@@ -53,12 +53,12 @@ class Tokens:
 
 @dataclass(frozen=True)
 class WordTable:
-    tokenizer: "CompiledTokenizer"
+    tokenizer: CompiledTokenizer
     vectors: Array  # tokens x WORD_WIDTH, int8
     rarity: Array  # each token's inverse document frequency
 
     @classmethod
-    def load(cls, folder: Path) -> "WordTable":
+    def load(cls, folder: Path) -> WordTable:
         tensors = load_file(folder / WORDS_FILE)
         # A plain list loads four times as fast as a tokenizer.json.
         tokenizer = word_pieces(str(folder / VOCABULARY_FILE))

@@ -29,11 +29,11 @@ class Profile:
     sketches: Array
     topic: Array  # one record
 
-    def take(self, columns: Array) -> "Profile":
+    def take(self, columns: Array) -> Profile:
         names = [self.names[i] for i in columns]
         return Profile(names, self.h[columns], self.g[columns], self.sketches[columns], self.topic)
 
-    def unnamed(self) -> "Profile":
+    def unnamed(self) -> Profile:
         topic = np.zeros(1, TOPIC)
         topic["values"] = self.topic["values"]
         return replace(self, names=[""] * len(self.names), topic=topic[0])

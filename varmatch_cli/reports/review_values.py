@@ -30,7 +30,7 @@ DAY_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 DECIMAL_MARKS = {".": "Decimal point", ",": "Decimal comma"}
 _THREE_DIGITS = re.compile(r"[.,]\d{3}")  # after a mark, which may then stand between thousands
 
-Cell = list[str]  # as written; then as cleaned, if that differs; then why, if it is rejected
+type Cell = list[str]  # as written; then as cleaned, if that differs; then why, if it is rejected
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,9 @@ class _Setting:
 def previews(pieces: Sequence[Piece]) -> list[dict[str, Any]]:
     """Each piece's `cells`, whether it `has_labels`, and any `setting` that would change them."""
     trials = list(map(_trial, pieces))
-    settings = list(map(_setting, pieces, trials))
+    settings = list(map(_setting, pieces, trials, strict=False))
     _clean([*trials, *(trial for setting in settings for trial in setting.trials.values())])
-    return list(map(_preview, trials, settings))
+    return list(map(_preview, trials, settings, strict=False))
 
 
 def _trial(piece: Piece) -> _Trial:

@@ -58,7 +58,7 @@ class Delivery:
         if self.report:
             check_page(self.report, [*inputs, self.save] if self.save else inputs, force)
 
-    def deliver(self, plan: StackPlan, intake: Intake, call: "StackCall") -> Stacked:
+    def deliver(self, plan: StackPlan, intake: Intake, call: StackCall) -> Stacked:
         rows = StackedRows(plan, self.output is None or keeps_types(self.output))
         try:
             if self.dry_run:
@@ -99,7 +99,7 @@ class Delivery:
             raise NeedsReviewError(result)
         return result
 
-    def _for_review(self, plan: StackPlan, result: Stacked, call: "StackCall") -> None:
+    def _for_review(self, plan: StackPlan, result: Stacked, call: StackCall) -> None:
         if self.save:
             plan.mapping.save(self.save)
         if self.report:

@@ -2,13 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from varmatch_cli.errors import VarmatchError
-
-Document = TypeVar("Document", bound=BaseModel)
 
 
 def read_json(path: Path) -> Any:
@@ -28,7 +26,7 @@ def read_json(path: Path) -> Any:
         raise VarmatchError(f"{path}: is not JSON ({error})") from error
 
 
-def validated(kind: type[Document], stored: Any, label: object) -> Document:
+def validated[Document: BaseModel](kind: type[Document], stored: Any, label: object) -> Document:
     """The document as a model, or its first mistake in one line."""
     try:
         return kind.model_validate(stored)

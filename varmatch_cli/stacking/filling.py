@@ -63,7 +63,7 @@ class Given:
     @classmethod
     def of(
         cls, mapping: Mapping, template: Sample | None, present: Sequence[Layout], matcher: Matcher
-    ) -> "Given":
+    ) -> Given:
         place = {column.name: position for position, column in enumerate(mapping.columns)}
         described = _descriptions(mapping.columns) if mapping.columns else []
         if template:

@@ -14,8 +14,8 @@ from varmatch_cli.stacking.pair_mapping import PairMapping, load_any_mapping
 from varmatch_cli.stacking.targets import Target, read_target
 from varmatch_cli.tables.reading import Source
 
-MappingSource = Mapping | dict[str, Any] | PathName | Sequence[PathName]
-TargetSource = Source | dict[str, Any]
+type MappingSource = Mapping | dict[str, Any] | PathName | Sequence[PathName]
+type TargetSource = Source | dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Instructions:
     @classmethod
     def read(
         cls, mapping: MappingSource | None, target: TargetSource | None, clean: bool
-    ) -> "Instructions":
+    ) -> Instructions:
         if isinstance(mapping, Mapping):  # the caller may have edited it since it was checked
             mapping = mapping.model_dump(mode="json", by_alias=True, warnings=False)
         if isinstance(mapping, dict):

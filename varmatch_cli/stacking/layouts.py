@@ -20,7 +20,7 @@ MOST_SAMPLE_ROWS = 2_000
 FEWEST_SAMPLE_ROWS = 50
 EXAMPLES = 3
 
-PartsOfOneTable = Callable[[list[Opened]], list[list[Opened]]]
+type PartsOfOneTable = Callable[[list[Opened]], list[list[Opened]]]
 
 
 @dataclass(eq=False)

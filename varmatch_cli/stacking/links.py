@@ -47,7 +47,7 @@ class Links:
         own = self.names[self.source]
         return (own >= 0) & (own == self.names[self.target]) & (self.probability >= NAMESAKE)
 
-    def of_layout(self, layout: int) -> "Links":
+    def of_layout(self, layout: int) -> Links:
         """Only the links from one layout's columns."""
         return self._only(slice(*np.searchsorted(self.source, self.starts[layout : layout + 2])))
 
@@ -66,11 +66,11 @@ class Links:
             totals[self.columns(layout)] = weights @ values[partners]
         return totals
 
-    def among(self, is_kept: Array) -> "Links":
+    def among(self, is_kept: Array) -> Links:
         """Only the links between these columns."""
         return self._only(is_kept[self.source] & is_kept[self.target])
 
-    def _only(self, kept: Array | slice) -> "Links":
+    def _only(self, kept: Array | slice) -> Links:
         source, target = self.source[kept], self.target[kept]
         return replace(self, source=source, target=target, probability=self.probability[kept])
 

@@ -67,12 +67,12 @@ class Mapping(BaseModel):
         return self
 
     @classmethod
-    def load(cls, path: PathName) -> "Mapping":
+    def load(cls, path: PathName) -> Mapping:
         """Read a mapping that `save` or `stack --save` wrote."""
         return cls.from_stored(read_json(Path(path)), Path(path))
 
     @classmethod
-    def from_stored(cls, stored: Any, path: Path) -> "Mapping":
+    def from_stored(cls, stored: Any, path: Path) -> Mapping:
         """The mapping in a file's JSON, with its files as paths from the working folder."""
         version = stored.get("version") if isinstance(stored, dict) else None
         if not isinstance(version, int):
@@ -129,7 +129,7 @@ class Mapping(BaseModel):
                 outputs.setdefault(name, output)
         return outputs
 
-    def _with_files(self, moved: Callable[[str], str]) -> "Mapping":
+    def _with_files(self, moved: Callable[[str], str]) -> Mapping:
         layouts = {}
         for key, layout in self.layouts.items():
             files = [moved(file) for file in layout.files]

@@ -93,7 +93,7 @@ class Planner:
         return parts_of_one_table(opened, self._matcher)
 
     @cached_property
-    def _matcher(self) -> "Matcher":
+    def _matcher(self) -> Matcher:
         from varmatch_cli.matching.comparison import Matcher
         from varmatch_cli.model.loading import load_model
 

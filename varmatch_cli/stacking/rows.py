@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from varmatch_cli.cleaning.converting.cleaner import Cleaner
 
 # Some rows: their table's number, how many they are, and the output columns that they fill.
-Filled = tuple[int, int, dict[str, pl.Series]]
+type Filled = tuple[int, int, dict[str, pl.Series]]
 
 
 class StackedRows:
@@ -62,7 +62,7 @@ class StackedRows:
             self.rejected = dict(cleaner.rejected)
             self.doubts = cleaner.doubts
 
-    def _cleaner(self, rejects: Path | None) -> "Cleaner | None":
+    def _cleaner(self, rejects: Path | None) -> Cleaner | None:
         if not self._plan.mapping.rewrites_cells:
             return None
         from varmatch_cli.cleaning.converting.cleaner import Cleaner
@@ -77,7 +77,7 @@ class StackedRows:
                 filled = {name: frame.get_column(key) for name, key in passed.items()}
                 yield number, frame.height, filled
 
-    def _cleaned(self, numbers: list[int], cleaner: "Cleaner") -> Iterator[Filled]:
+    def _cleaned(self, numbers: list[int], cleaner: Cleaner) -> Iterator[Filled]:
         from varmatch_cli.cleaning.converting.pieces import FileFrames
 
         def file(number: int) -> FileFrames:

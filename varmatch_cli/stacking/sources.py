@@ -18,7 +18,7 @@ from varmatch_cli.tables.reading import Source, path_of, read_each, read_file, s
 from varmatch_cli.tables.sibling_files import may_be_one_row
 from varmatch_cli.tables.table import EmptyFileError, Table, cause_of
 
-Sources = Source | Sequence[Source] | Iterator[Source] | dict[str, Source]
+type Sources = Source | Sequence[Source] | Iterator[Source] | dict[str, Source]
 
 SHEET_MARK = ", sheet "  # in a label, between the workbook and one of its several sheets
 

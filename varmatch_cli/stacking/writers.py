@@ -16,7 +16,7 @@ from varmatch_cli.errors import VarmatchError, one_line
 from varmatch_cli.tables.as_text import as_text
 from varmatch_cli.tables.table import POLARS_ERRORS, chunk_rows, column_key, keyed_schema
 
-Writer = Callable[[Path, pl.Schema, Iterable[pl.DataFrame]], None]
+type Writer = Callable[[Path, pl.Schema, Iterable[pl.DataFrame]], None]
 
 FRAMES_WAITING = 2
 ROW_GROUP_CHUNKS = 3  # readers like large row groups, but each is built in memory

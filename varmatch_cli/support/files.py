@@ -28,7 +28,7 @@ def atomic_write(path: Path, mode: int = 0o666) -> Iterator[Path]:
         temporary.replace(target)
     except OSError as error:
         raise VarmatchError(f"cannot write {path}: {error.strerror or error}") from error
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         atexit.register(temporary.unlink, missing_ok=True)  # a writing thread may make it again
         raise
     finally:

@@ -24,7 +24,7 @@ def refuse_if_forked() -> None:
 
 
 def _note_running_pool() -> None:
-    """Only Linux lists threads so, and only there does multiprocessing fork by default."""
+    """Only Linux lists threads so, and elsewhere a fork is seldom safe enough to be used."""
     global _pool_owner
     for name in Path("/proc/self/task").glob("*/comm"):
         with suppress(OSError, UnicodeError):  # the thread has just ended, or is not polars'

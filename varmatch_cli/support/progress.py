@@ -3,14 +3,13 @@
 import sys
 from collections.abc import Iterable
 from contextvars import ContextVar
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 shown = ContextVar("shown", default=False)
 
 
-def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+def track[Item](
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterable[Item]:
     if not (shown.get() and sys.stderr.isatty()):
         return items
     from rich import console, progress

@@ -12,8 +12,8 @@ from varmatch_cli.tables.as_text import frame_from_text
 from varmatch_cli.tables.header import Heading
 from varmatch_cli.tables.table import Chunk, Remarks, Row, RowError, chunk_rows
 
-Cells = Sequence[Any]  # text, or a sheet's values; "" where there is none
-NumberedCells = tuple[int, Cells]
+type Cells = Sequence[Any]  # text, or a sheet's values; "" where there is none
+type NumberedCells = tuple[int, Cells]
 
 MAX_FOOTER_ROWS = 20
 

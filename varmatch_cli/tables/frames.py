@@ -103,5 +103,5 @@ def _typed_column(column: Any) -> pl.Series | None:
         return None
     try:
         return pl.Series("", column)
-    except (ImportError, ValueError, TypeError, OverflowError, pl.exceptions.PolarsError):
+    except ImportError, ValueError, TypeError, OverflowError, pl.exceptions.PolarsError:
         return None  # some types need pyarrow, and Python's integers have no end

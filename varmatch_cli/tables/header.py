@@ -29,7 +29,9 @@ from varmatch_cli.tables.table import (
     distinct_names,
 )
 
-Spans = dict[tuple[int, int], int]  # a merged cell's line and position, to the position after it
+type Spans = dict[
+    tuple[int, int], int
+]  # a merged cell's line and position, to the next position
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def _odds_alone(row: Row) -> float:
 
 def _repeats(first: Row, row: Row) -> bool:
     starts_a_file = row[0].startswith("\ufeff")
-    return starts_a_file or sum(map(eq, row, first)) >= NEARLY_ALL * len(first)
+    return starts_a_file or sum(map(eq, row, first, strict=False)) >= NEARLY_ALL * len(first)
 
 
 def _sum_votes(first: Row, body: Sequence[Row]) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeAlias, Union
+from typing import TYPE_CHECKING, Protocol
 
 import polars as pl
 
@@ -35,9 +35,7 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
 
 
-Source: TypeAlias = Union[
-    str, os.PathLike[str], pl.DataFrame, pl.LazyFrame, "pd.DataFrame", ArrowStream
-]
+type Source = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | pd.DataFrame | ArrowStream
 
 STANDARD_INPUT = "-"
 FEW_TABLES = 4
@@ -92,7 +90,7 @@ class FileReader:
         self._format = lru_cache(1)(find_format)  # asked again for each sheet
 
     @cached_property
-    def _workbooks(self) -> "Workbooks":
+    def _workbooks(self) -> Workbooks:
         from varmatch_cli.tables.excel import Workbooks
 
         return Workbooks()

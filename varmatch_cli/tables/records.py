@@ -78,7 +78,7 @@ class RegularBlock:
         return np.concatenate(found)
 
 
-Block = RegularBlock | list[NumberedRow]
+type Block = RegularBlock | list[NumberedRow]
 
 
 def cut_records(text: TextFile, dialect: Dialect, line: int, remarks: Remarks) -> Iterator[Block]:

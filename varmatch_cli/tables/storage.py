@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import sys
 import tempfile
 import threading
 import weakref
@@ -40,11 +39,11 @@ class Stored:
     place: Path | IO[bytes]
 
     @classmethod
-    def at(cls, path: Path, label: str) -> "Stored":
+    def at(cls, path: Path, label: str) -> Stored:
         return cls(label, path.stat().st_size, lambda: path.open("rb"), path)
 
     @classmethod
-    def copy_of(cls, pipe: IO[bytes], label: str) -> "Stored":
+    def copy_of(cls, pipe: IO[bytes], label: str) -> Stored:
         """A table is read more than once. The copy has no name, so no ending leaves it behind."""
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         turn = threading.Lock()
@@ -84,8 +83,10 @@ class Stored:
                 if start.startswith(GZIP_START):
                     file = cast(IO[bytes], gzip.GzipFile(fileobj=file))
                 elif start == ZSTD_START:
-                    errors += (_zstd().ZstdError,)
-                    file = _zstd().ZstdFile(file)
+                    from compression import zstd  # which some builds of Python lack
+
+                    errors += (zstd.ZstdError,)
+                    file = cast(IO[bytes], zstd.ZstdFile(file))
                 elif start == ZIP_START:
                     file = self._only_file(opened.enter_context(zipfile.ZipFile(file))) or file
                     file.seek(0)
@@ -115,14 +116,6 @@ class Stored:
 def archived_files(archive: zipfile.ZipFile) -> list[str]:
     """Without folders, and the hidden files that macOS adds."""
     return [name for name in archive.namelist() if name.rpartition("/")[2][:1] not in ("", ".")]
-
-
-def _zstd() -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd
 
 
 class _OwnPosition(io.RawIOBase):

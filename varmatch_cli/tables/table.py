@@ -17,9 +17,9 @@ from varmatch_cli.lexicon.spellings import LEVEL_WORDS, MISSING
 from varmatch_cli.options import ReadOptions
 from varmatch_cli.support.arrays import Array, scramble
 
-Row = Sequence[str]
-NumberedRow = tuple[int, Row]  # with the line on which it starts
-LaterRow = Callable[[], Row]  # most rows that a sample draws give way to others, unparsed
+type Row = Sequence[str]
+type NumberedRow = tuple[int, Row]  # with the line on which it starts
+type LaterRow = Callable[[], Row]  # most rows that a sample draws give way to others, unparsed
 
 MAX_COLUMNS = 5_000
 CHUNK_CELLS = 400_000  # a few megabytes, which repays the cost of a call to polars

@@ -16,8 +16,8 @@ from varmatch_cli.tables.encoding import UTF_8, find_encoding
 from varmatch_cli.tables.storage import Stored
 from varmatch_cli.tables.table import Chunk, Row, chunk_rows
 
-NumberedText = tuple[int, str]  # with the line on which it starts
-Parse = Callable[[Sequence[NumberedText]], list[list[str | None]]]  # records to their cells
+type NumberedText = tuple[int, str]  # with the line on which it starts
+type Parse = Callable[[Sequence[NumberedText]], list[list[str | None]]]  # records to their cells
 
 BLOCK_BYTES = 1 << 22
 JUDGED_BYTES = 1 << 22  # for the encoding
@@ -32,11 +32,11 @@ class TextFile:
     encoding: str
 
     @classmethod
-    def open(cls, stored: Stored, encoding: str | None) -> "TextFile":
+    def open(cls, stored: Stored, encoding: str | None) -> TextFile:
         if encoding:
             try:
                 "".encode(encoding)
-            except (LookupError, ValueError):
+            except LookupError, ValueError:
                 cause = f"there is no encoding called {encoding}"
                 raise VarmatchError(f"{stored.label}: {cause}") from None
             return cls(stored, encoding)

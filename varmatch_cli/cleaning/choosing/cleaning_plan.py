@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any
 
 import polars as pl
 
@@ -20,7 +20,7 @@ from varmatch_cli.cleaning.converting.distinct_cells import NUMBER_TYPES, Distin
 from varmatch_cli.cleaning.converting.margins import find_margins
 from varmatch_cli.cleaning.converting.pair_conversions import convert_or_stop
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.rules import Column, Feed, OutputColumn, Recipe, Rule
+from varmatch_cli.cleaning.rules import Feed, OutputColumn, Recipe, Rule
 from varmatch_cli.errors import VarmatchError
 
 # By layout and file. The frames are text, under the layout's names.
@@ -28,12 +28,12 @@ Samples = Mapping[str, Mapping[str, pl.DataFrame]]
 
 
 @dataclass(frozen=True)
-class CleaningPlan(Generic[Column]):
+class CleaningPlan[Column: OutputColumn]:
     columns: list[Column]
     doubts: list[CleaningDoubt]
 
 
-def plan_cleaning(
+def plan_cleaning[Column: OutputColumn](
     columns: Sequence[Column],
     samples: Samples,
     *,

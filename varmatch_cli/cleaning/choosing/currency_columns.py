@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from varmatch_cli.cleaning.choosing.measures import stated_currency
 from varmatch_cli.cleaning.choosing.strands import Strand, grouped
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.rules import Column, Recipe
+from varmatch_cli.cleaning.rules import OutputColumn, Recipe
 from varmatch_cli.lexicon.vocabulary import normal_name, variables_named
 from varmatch_cli.tables.table import unused_name
 
 
-def keep_currencies(
+def keep_currencies[Column: OutputColumn](
     columns: Sequence[Column], mixed: Mapping[str, Sequence[Strand]], *, fixed: bool
 ) -> tuple[list[Column], list[CleaningDoubt]]:
     """`mixed` has the strands of each such column. `fixed` columns can only be filled."""

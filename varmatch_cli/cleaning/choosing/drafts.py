@@ -1,7 +1,7 @@
 """One output column on its way from samples to a type."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Generic
+from typing import Any
 
 from varmatch_cli.cleaning.choosing import kinds
 from varmatch_cli.cleaning.choosing.categories import choose_labels
@@ -12,7 +12,7 @@ from varmatch_cli.cleaning.comparing.relabelling import are_labels, may_be_recod
 from varmatch_cli.cleaning.converting.columnwise import whole_feed
 from varmatch_cli.cleaning.converting.distinct_cells import DATE_TYPES, NUMBER_TYPES
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.rules import Column, ColumnType, Feed, Recipe
+from varmatch_cli.cleaning.rules import ColumnType, Feed, OutputColumn, Recipe
 from varmatch_cli.lexicon.code_lists import TRUTH_VALUES
 
 MAX_LISTED_LABELS = 40  # more would swamp a mapping
@@ -24,7 +24,7 @@ _PART_TYPES: dict[str | None, ColumnType] = {
 }
 
 
-class Draft(Generic[Column]):
+class Draft[Column: OutputColumn]:
     """Call `choose_conversions`, convert the samples by `feeds`, and then `finish`."""
 
     def __init__(self, column: Column, strands: Sequence[Strand], settled: Collection[str]):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Generic, cast
+from typing import cast
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from varmatch_cli.cleaning.choosing.compound_recipes import (
 from varmatch_cli.cleaning.comparing import compounds
 from varmatch_cli.cleaning.comparing.compounds import Cells, Family, filled
 from varmatch_cli.cleaning.doubts import CleaningDoubt
-from varmatch_cli.cleaning.rules import Column, Part, Recipe
+from varmatch_cli.cleaning.rules import OutputColumn, Part, Recipe
 from varmatch_cli.lexicon.vocabulary import normal_name, variables_named
 
 ROWS_JUDGED = 500
@@ -24,7 +24,7 @@ FILLED = 0.9  # of the rows, by two columns that fill each other's gaps
 Table = Mapping[str, Cells]
 
 
-def reshape(
+def reshape[Column: OutputColumn](
     columns: Sequence[Column],
     samples: Mapping[str, pl.DataFrame],
     open_layouts: Sequence[str],
@@ -44,7 +44,7 @@ def reshape(
     return shape.finished(), shape.doubts
 
 
-class _Shape(Generic[Column]):
+class _Shape[Column: OutputColumn]:
     def __init__(self, columns: Sequence[Column], tables: Mapping[str, Table], fixed: bool):
         self._columns = columns
         self._tables = tables

@@ -3,13 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from varmatch_cli.cleaning.choosing.survey import NumberForm, Survey, typical_size
 from varmatch_cli.cleaning.doubts import CleaningDoubt, Topic
 from varmatch_cli.cleaning.rules import Recipe, Spelling
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(eq=False)
@@ -41,7 +39,9 @@ class Strand:
         return [(form.median * form.size_factor(decimal), form.count) for form in forms]
 
 
-def grouped(strands: Iterable[Strand], key: Callable[[Strand], Key]) -> dict[Key, list[Strand]]:
+def grouped[Key: Hashable](
+    strands: Iterable[Strand], key: Callable[[Strand], Key]
+) -> dict[Key, list[Strand]]:
     groups = defaultdict(list)
     for strand in strands:
         groups[key(strand)].append(strand)

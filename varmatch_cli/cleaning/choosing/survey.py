@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import TypeVar
 
 import polars as pl
 
@@ -12,8 +11,6 @@ from varmatch_cli.cleaning.converting.distinct_cells import DistinctCells
 from varmatch_cli.cleaning.converting.quantities import is_code
 from varmatch_cli.cleaning.rules import DayOrder
 from varmatch_cli.lexicon import numbers
-
-Form = TypeVar("Form")
 
 
 @dataclass(frozen=True)
@@ -122,7 +119,7 @@ def survey_columns(columns: Sequence[pl.Series]) -> tuple[list[Survey], Distinct
     return surveys, cells
 
 
-def _by_column(forms: pl.DataFrame, kind: type[Form]) -> dict[int, list[Form]]:
+def _by_column[Form](forms: pl.DataFrame, kind: type[Form]) -> dict[int, list[Form]]:
     names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
     found = defaultdict(list)
     for column, *row in forms.select("column", *names).iter_rows():

@@ -12,7 +12,7 @@ from varmatch_cli.lexicon.spellings import MISSING
 from varmatch_cli.results import Compound
 from varmatch_cli.tables.table import Sample
 
-Cells = Sequence[str]
+type Cells = Sequence[str]
 Kind = Literal["name", "timestamp", "amount", "address", "point"]
 
 ROWS_JUDGED = 100

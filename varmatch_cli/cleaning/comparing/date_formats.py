@@ -29,7 +29,7 @@ def fitting_formats(values: Sequence[str]) -> list[str]:
 def _fits(value: str, form: str) -> bool:
     try:
         datetime.strptime(value, form)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         return False
     return True
 

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 from varmatch_cli.lexicon.code_lists import LIST_NAMES, wide_code_list
 
-Recoding = dict[str, str]
+type Recoding = dict[str, str]
 
 COVERED = 0.6  # of a vocabulary, by a code list; the rest are the likes of `unknown`
 ALIKE = 0.7  # of a vocabulary, in the form of the other: the rest are its own variants

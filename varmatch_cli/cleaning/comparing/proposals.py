@@ -114,7 +114,7 @@ class _NumberColumn:
     units: list[Unit]
 
     @classmethod
-    def of(cls, values: Sequence[str], name: str) -> "_NumberColumn | None":
+    def of(cls, values: Sequence[str], name: str) -> _NumberColumn | None:
         ending = _SUFFIX.search(values[0])
         suffix = ending[0] if ending and units_spelled(ending[0]) else ""
         if not all(value.endswith(suffix) for value in values):

@@ -14,7 +14,7 @@ MICROSECOND_PLACES = 6
 NANOSECOND_PLACES = 9
 ZONE = r"(?:Z|[-+][0-9]{2}:[0-9]{2})$"
 
-Check = tuple[pl.Expr, str]  # which values fail, and why
+type Check = tuple[pl.Expr, str]  # which values fail, and why
 
 
 def dtype_of(rule: Rule) -> pl.DataType:

@@ -16,7 +16,7 @@ from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Feed, OutputColumn
 from varmatch_cli.tables.as_text import without_surrogates
 
-Feeds = dict[str, Feed]  # by output column
+type Feeds = dict[str, Feed]  # by output column
 
 
 class Cleaner:

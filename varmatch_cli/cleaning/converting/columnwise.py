@@ -29,7 +29,7 @@ class CleanFrame:
     rejects: pl.DataFrame
     contrary_rows: pl.Series  # where a cell could be read only against its recipe's spelling
 
-    def cut(self, pieces: Sequence[pl.Series]) -> Iterator["CleanFrame"]:
+    def cut(self, pieces: Sequence[pl.Series]) -> Iterator[CleanFrame]:
         """From rows that are numbered from 0, pieces whose rows have these numbers."""
         start = 0
         for rows in pieces:
@@ -90,7 +90,7 @@ def clean_frame(
     return CleanFrame(columns, pl.concat(rejects), rows.filter(is_contrary))
 
 
-Converted = tuple[pl.Series, pl.Series | None]  # values, and the reasons if there are any
+type Converted = tuple[pl.Series, pl.Series | None]  # values, and the reasons if there are any
 
 
 def _converted(

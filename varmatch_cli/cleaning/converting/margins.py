@@ -24,7 +24,7 @@ _TOTAL = re.compile(
     r"|итого|всего|разом|σύνολο|合计|合計|总计|總計|総計|합계)(?: \(?\w+\)?){0,2} ?:?"
 )
 
-Row = Sequence[str]
+type Row = Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from varmatch_cli.errors import VarmatchError
 from varmatch_cli.lexicon.numbers import DIGITS
 from varmatch_cli.lexicon.spellings import MISSING
 
-Converter = Callable[[str], str]
+type Converter = Callable[[str], str]
 
 EXACT = Context(prec=200)  # the default rounds to 28 digits
 NUMBER_PATTERNS = {mark: re.compile(f"[-+]?(?:{digits})") for mark, digits in DIGITS.items()}
@@ -62,7 +62,7 @@ def _date(settings: Mapping[str, Any]) -> Converter:
     def convert(cell: str) -> str:
         try:
             return datetime.strptime(cell, source).strftime(target)
-        except (ValueError, re.error):
+        except ValueError, re.error:
             raise ValueError(f"it is not a date of the form {source}") from None
 
     return convert

@@ -15,8 +15,8 @@ from varmatch_cli.support.arrays import Array
 from varmatch_cli.tables.table import Sample
 
 # From two arrays of positions, a distance for each pair. The first may hold a single position.
-Distance = Callable[[Array, Array], Array]
-Methods = dict[str, Distance]
+type Distance = Callable[[Array, Array], Array]
+type Methods = dict[str, Distance]
 
 HOTELLING_WIDTH = 32  # the first principal components; few columns have 128 distinct values
 MAX_NUMBER = 1e100  # the baselines square their numbers

@@ -19,7 +19,7 @@ class Networks(nn.Module):
         self.scorer = ScorerNetwork(config)
 
     @classmethod
-    def load(cls, folder: Path, config: Config) -> "Networks":
+    def load(cls, folder: Path, config: Config) -> Networks:
         networks = cls(config)
         networks.load_state_dict(load_file(folder / WEIGHTS_FILE))
         return networks

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from random import Random
 
-Shortening = Callable[[str, Random], str]
+type Shortening = Callable[[str, Random], str]
 
 
 def without_vowels(name: str, rng: Random) -> str:

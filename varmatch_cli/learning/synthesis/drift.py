@@ -24,7 +24,7 @@ def moved(column: Column, move: Callable[[float], float], days: Callable[[], flo
     def changed(cell: str) -> str:
         try:
             return date(cell) if column.kind == "d" else number(cell)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return cell
 
     return replace(column, cells=[cell and changed(cell) for cell in column.cells])

@@ -25,10 +25,10 @@ class TablePair:
     right: list[Column]
     truth: Array
 
-    def swapped(self) -> "TablePair":
+    def swapped(self) -> TablePair:
         return TablePair(self.right, self.left, self.truth.T)
 
-    def extended(self, columns: list[Column], truth: Array) -> "TablePair":
+    def extended(self, columns: list[Column], truth: Array) -> TablePair:
         return TablePair(
             self.left, self.right + columns, np.hstack([self.truth, truth]).astype(np.int8)
         )

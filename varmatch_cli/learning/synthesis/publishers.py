@@ -10,7 +10,7 @@ from typing import Any
 import pycountry
 from faker import Faker
 
-Maker = Callable[[], object]
+type Maker = Callable[[], object]
 
 LOCALES = (
     *["en_US"] * 12,

@@ -10,8 +10,8 @@ from random import Random
 from varmatch_cli.learning.corpus.tables import Column
 from varmatch_cli.lexicon.code_lists import LIST_NAMES, code_list, code_lookup
 
-Spelling = Callable[[str], str]
-Units = list[tuple[float, float, str]]  # factor, offset and symbol
+type Spelling = Callable[[str], str]
+type Units = list[tuple[float, float, str]]  # factor, offset and symbol
 
 DATE_FORMATS = (
     *(

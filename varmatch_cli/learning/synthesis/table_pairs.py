@@ -50,7 +50,7 @@ SHARE_NAMED = 0.6
 SHARE_WITH_RIVALS = 0.5
 SHARE_NAMED_ON_ONE_SIDE = 0.2  # of the others
 
-Kind = Callable[[Random], TablePair]
+type Kind = Callable[[Random], TablePair]
 
 
 class TablePairs:

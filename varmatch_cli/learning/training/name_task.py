@@ -33,7 +33,7 @@ CONTRASTS = 48  # of each kind, in a batch
 SEEDED_MARGIN = -0.3
 FOUND_MARGIN = 0.0
 
-Sayings = tuple[str, str]  # of one meaning
+type Sayings = tuple[str, str]  # of one meaning
 
 
 def blank_table(words: WordTable, thesaurus: Thesaurus) -> NameTable:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from random import Random
 
-ColumnPair = tuple[int, int]
+type ColumnPair = tuple[int, int]
 
 GENERATED_FAMILY = "generated "  # how the name of a generated table's family starts
 # A variable is drawn more often the more families hold it, but `id` and `date` must not drown

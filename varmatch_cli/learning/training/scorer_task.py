@@ -36,7 +36,7 @@ _NEARER = {"distance": -0.7, "embedding": 0.7, "implied_names": 1.0}
 TEMPLATE_DECOY_WEIGHT = 0.45
 UNNAMED_DECOY_WEIGHT = 0.5
 
-Example = dict[str, Array]  # the scorer's inputs for one pair of tables, and its `truth`
+type Example = dict[str, Array]  # the scorer's inputs for one pair of tables, and its `truth`
 
 
 def examples_of(pairs: Iterable[TablePair], model: Model) -> Iterator[Example]:

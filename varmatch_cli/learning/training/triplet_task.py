@@ -38,7 +38,7 @@ class SplitColumns:
     families: Array
 
     @classmethod
-    def join(cls, some: Sequence["SplitColumns"]) -> "SplitColumns":
+    def join(cls, some: Sequence[SplitColumns]) -> SplitColumns:
         return cls(
             ValueSets.join([columns.parts for columns in some]),
             np.concatenate([columns.variables for columns in some]),

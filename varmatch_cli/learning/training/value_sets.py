@@ -25,7 +25,7 @@ class ValueSets:
     routes: Array  # one for each column
 
     @classmethod
-    def of_tables(cls, samples: Iterable[Sample], words: WordTable, size: int) -> "ValueSets":
+    def of_tables(cls, samples: Iterable[Sample], words: WordTable, size: int) -> ValueSets:
         """The columns of all the samples, each with at most `size` of its values."""
         return cls.join(
             [
@@ -35,7 +35,7 @@ class ValueSets:
         )
 
     @classmethod
-    def _of_batch(cls, batch: ColumnBatch) -> "ValueSets":
+    def _of_batch(cls, batch: ColumnBatch) -> ValueSets:
         is_used = batch.shares > 0
         return cls(
             # Word vectors are most of the memory that training takes.
@@ -48,7 +48,7 @@ class ValueSets:
         )
 
     @classmethod
-    def join(cls, parts: Sequence["ValueSets"]) -> "ValueSets":
+    def join(cls, parts: Sequence[ValueSets]) -> ValueSets:
         offsets = np.cumsum([0, *(len(part.values) for part in parts)])
         views = {
             view.name: np.concatenate([getattr(part.values, view.name) for part in parts])
@@ -63,11 +63,11 @@ class ValueSets:
             routes=np.concatenate([part.routes for part in parts]),
         )
 
-    def take(self, columns: Array) -> "ValueSets":
+    def take(self, columns: Array) -> ValueSets:
         """Some of the columns, with only the values that they hold."""
         return self._with_members(columns, self._members_of(columns), self.counts[columns])
 
-    def thin(self, columns: Array, most_values: Array, rng: np.random.Generator) -> "ValueSets":
+    def thin(self, columns: Array, most_values: Array, rng: np.random.Generator) -> ValueSets:
         """Each column with at most so many of its values, of which common ones stay longest."""
         counts = self.counts[columns]
         at = self._members_of(columns)
@@ -93,7 +93,7 @@ class ValueSets:
     def _members_of(self, columns: Array) -> Array:
         return ranges(self._starts[columns], self.counts[columns])
 
-    def _with_members(self, columns: Array, at: Array, counts: Array) -> "ValueSets":
+    def _with_members(self, columns: Array, at: Array, counts: Array) -> ValueSets:
         """Keep the members at some places. Their values are sorted by length, as a batch's are."""
         used, row = np.unique(self.members[at], return_inverse=True)
         by_length = np.argsort(self.values.length[used], kind="stable")
