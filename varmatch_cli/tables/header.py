@@ -29,9 +29,8 @@ from varmatch_cli.tables.table import (
     distinct_names,
 )
 
-type Spans = dict[
-    tuple[int, int], int
-]  # a merged cell's line and position, to the next position
+# A merged cell's line and position, to the position after it.
+type Spans = dict[tuple[int, int], int]
 
 
 @dataclass(frozen=True)
