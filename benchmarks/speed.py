@@ -6,8 +6,8 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
-from random import Random
 from statistics import median
 
 import polars as pl
@@ -15,7 +15,6 @@ import polars as pl
 import varmatch_cli as varmatch
 from benchmarks import made_tables
 from benchmarks.suites import Suites, parser, print_table
-from varmatch_cli.learning.corpus.tables import read_corpus
 
 VARMATCH = [str(Path(sys.executable).with_name("varmatch"))]
 COMA = Path(__file__).with_name("coma.py")
@@ -39,6 +38,13 @@ def measure(*command, runs=5):
     return median(seconds), peak
 
 
+def side_by_side(*commands, runs):
+    """As `measure`, for commands that take turns, so that a slow spell slows them all."""
+    rounds = [[measure(*command, runs=1) for command in commands] for _ in range(runs)]
+    by_command = (zip(*own, strict=True) for own in zip(*rounds, strict=True))
+    return [(median(seconds), max(peaks)) for seconds, peaks in by_command]
+
+
 def timed(action, runs=1):
     seconds = []
     for _ in range(runs):
@@ -55,19 +61,13 @@ class Speed:
         self.small = made_tables.pair(self.made, 500, 20)
 
     def align(self):
-        for rows, columns, runs, has_peer in [
-            (500, 20, 7, True),
-            (100, 300, 3, True),
-            (100, 2000, 1, False),
-        ]:
+        for rows, columns, runs in [(500, 20, 15), (100, 300, 3)]:
             paths = made_tables.pair(self.made, rows, columns)
-            own = measure(*VARMATCH, "align", *paths, runs=runs)
-            peer = measure(self.peer, COMA, *paths, runs=runs // 2) if has_peer else None
-            yield [
-                f"align, {rows:,} x {columns:,}",
-                *own,
-                *(["COMA", *peer, peer[0] / own[0]] if peer else []),
-            ]
+            commands = [*VARMATCH, "align", *paths], [self.peer, COMA, *paths]
+            own, peer = side_by_side(*commands, runs=runs)
+            yield [f"align, {rows:,} x {columns:,}", *own, "COMA", *peer, peer[0] / own[0]]
+        widest = made_tables.pair(self.made, 100, 2_000)
+        yield ["align, 100 x 2,000", *measure(*VARMATCH, "align", *widest, runs=1)]
 
     def warm(self):
         pairs = [
@@ -89,23 +89,14 @@ class Speed:
         before = os.times()
         build = measure(*VARMATCH, "index", "build", folder, "--index", index, runs=1)
         busy = sum(os.times()[2:4]) - sum(before[2:4])
-        rate, peer = (
-            varmatch.index_info(folder, index=index).columns / build[0],
-            self._minilm_rate(),
-        )
-        yield [
-            f"index build, corpus: {rate:.0f} columns/s, {busy / build[0]:.1f} cores",
-            *build,
-            f"MiniLM: {peer:.0f} columns/s",
-            "",
-            "",
-            rate / peer,
-        ]
+        rate = varmatch.index_info(folder, index=index).columns / build[0]
+        yield [f"index build, corpus: {rate:.0f} columns/s, {busy / build[0]:.1f} cores", *build]
         yield from self._queries("corpus", folder, index)
 
     def lake(self):
         folder = made_tables.lake(self.suites.corpus, self.made / "lake", LAKE_TABLES)
-        index = self.suites.index
+        index = self.suites.work / "speed-index"
+        shutil.rmtree(index, ignore_errors=True)
         build = measure(*VARMATCH, "index", "build", folder, "--index", index, runs=1)
         yield [
             f"index build, lake of {varmatch.index_info(folder, index=index).columns:,} columns",
@@ -119,6 +110,8 @@ class Speed:
             "stack, 500 rows",
             *measure(*VARMATCH, "stack", *self.small, "-o", output, "--force"),
         ]
+        yield ["stack, API, 500 rows", timed(lambda: varmatch.stack(self.small), 5)]
+        yield ["label, API, 500 rows", timed(lambda: varmatch.label(self.small[0]), 5)]
         for rows in (500, 10**6):
             paths, runs = made_tables.pair(self.made, rows, 20), 3 if rows == 500 else 1
             yield [f"label, {rows:,} rows", *measure(*VARMATCH, "label", paths[0], runs=runs)]
@@ -146,26 +139,12 @@ class Speed:
             ]
 
     def _queries(self, name, folder, index):
-        small = measure(*VARMATCH, "align", *self.small)
         for verb in ("union", "search"):
-            own = measure(*VARMATCH, verb, self.small[0], "--repo", folder, "--index", index)
+            query = [*VARMATCH, verb, self.small[0], "--repo", folder, "--index", index]
+            own, small = side_by_side(query, [*VARMATCH, "align", *self.small], runs=7)
             yield [f"{verb}, {name}", *own, "small align", *small, own[0] / small[0]]
-
-    def _minilm_rate(self):
-        """Columns a second on 1,500 corpus columns. Reading and loading are not counted."""
-        from sentence_transformers import SentenceTransformer
-
-        tables = read_corpus(self.suites.corpus, {"test"})
-        texts = [
-            f"{name}: {', '.join(t.sample.column(i)[:20])}"
-            for t in tables
-            for i, name in enumerate(t.sample.names)
-        ]
-        texts, model = (
-            Random(0).sample(texts, 1_500),
-            SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2"),
-        )
-        return len(texts) / timed(lambda: model.encode(texts))
+            call = partial(getattr(varmatch, verb), self.small[0], folder, index=index)
+            yield [f"{verb}, API, {name}", timed(call, 5)]
 
 
 def main():

@@ -47,6 +47,7 @@ def beside_duckdb(made):
     stack(large, made / "out.csv", "--save", mapping, runs=1)
     jobs = [
         ("1,000 files of 1,000 rows, 20 layouts", many, []),
+        ("the same, with --clean", many, ["--clean"]),
         ("4 files of 500,000 rows, saved mapping", large, ["--mapping", mapping]),
     ]
     for name, folder, options in jobs:
