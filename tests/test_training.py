@@ -118,7 +118,8 @@ def test_similar_names_match_and_vague_ones_are_dropped():
     assert not {"value", "v1", "ab"} & classes.keys()
 
 
-def test_fine_tuning_learns_an_in_house_code_from_a_mapping():
+@pytest.mark.parametrize("mapping", ["map.json", "stacked.json"])
+def test_fine_tuning_learns_an_in_house_code_from_a_mapping(mapping):
     def table(seed, is_new):
         rng = np.random.default_rng(seed)
         codes = [
@@ -140,7 +141,9 @@ def test_fine_tuning_learns_an_in_house_code_from_a_mapping():
             {"version": 1, "left": "corpus/old.csv", "right": "corpus/new.csv", "matches": links}
         )
     )
-    varmatch.train("corpus", "tuned", start_from="bundled", mapping=["map.json"], steps=60)
+    varmatch.stack(["corpus/old.csv", "corpus/new.csv"], mapping="map.json", save="stacked.json")
+    assert json.loads(Path("stacked.json").read_bytes())["version"] == 2
+    varmatch.train("corpus", "tuned", start_from="bundled", mapping=[mapping], steps=60)
     assert probability("tuned") > max(0.5, probability(None) + 0.1)
     assert len(varmatch.align("a.csv", "b.csv", model="tuned").matches) == 6
 
