@@ -20,6 +20,7 @@ from varmatch_cli.learning.networks.bundle import Networks
 from varmatch_cli.learning.networks.encoders import Branch
 from varmatch_cli.learning.training import workspace
 from varmatch_cli.learning.training.word_vectors import from_fasttext
+from varmatch_cli.model import loading
 from varmatch_cli.model.config import Config
 from varmatch_cli.model.loading import GPU_JOB_BYTES, bundled_folder, load_model, uses_cuda
 from varmatch_cli.model.model import Model
@@ -102,6 +103,21 @@ def test_batches_shrink_when_memory_runs_out(monkeypatch):
     assert embeddings(Model.open(onnx.folder, onnx.config, "cpu")) == pytest.approx(
         embeddings(onnx), abs=2e-4
     )
+
+
+@pytest.mark.parametrize(("cores", "device"), [(2, "cuda"), (16, None)])
+def test_a_large_index_is_built_on_a_gpu_only_beside_few_cores(monkeypatch, cores, device):
+    asked = []
+    on_cpu = loading._load
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(loading, "GPU_JOB_BYTES", 1)
+    monkeypatch.setattr(
+        loading, "_load", lambda *key: asked.append(key[2]) or on_cpu(*key[:2], None)
+    )
+    monkeypatch.setenv("OMP_NUM_THREADS", str(cores))
+    write("lake/a.csv", people())
+    assert varmatch.build_index("lake").tables == 1
+    assert asked[-1] == device
 
 
 def test_cuda_is_chosen_for_large_jobs_and_explained_when_missing(align, monkeypatch):

@@ -8,18 +8,22 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 
 from varmatch_cli.errors import VarmatchError, require_extra
 from varmatch_cli.index.jobs import JobOutcome, Profiler, Stamps
 from varmatch_cli.index.scheduling import JobQueue
 from varmatch_cli.index.segment import Entry, pack
-from varmatch_cli.model.loading import uses_cuda
+from varmatch_cli.model.loading import load_model, uses_cuda
 from varmatch_cli.support.cores import usable_cores
 from varmatch_cli.support.memory import collect_seldom
 
 PARALLEL_JOBS = 4  # fewer do not repay starting other processes
 MAX_FATAL_FILES = 5  # if more files kill their worker, the fault is the machine's
+# Threads that share a GPU also share the interpreter's lock, which over a quarter of a job needs.
+# The default encoder is less than that, so more cores do better as processes without the GPU.
+MOST_CORES_BESIDE_GPU = 3
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS"], "1"
 )
@@ -37,6 +41,10 @@ def run_jobs(
 ) -> Generator[JobOutcome]:
     """Each job's outcome, as it is finished. Closing the generator ends the workers."""
     cores = usable_cores()
+    has_light_encoder = load_model(profiler.model_name, "cpu").config.preset == "default"
+    has_many_cores = cores > MOST_CORES_BESIDE_GPU and not scheduler
+    if profiler.device == "auto" and has_light_encoder and has_many_cores:
+        profiler = replace(profiler, device="cpu")
     if scheduler:
         require_extra("dask", "distributed")
         from varmatch_cli.index.cluster import run_on_cluster
