@@ -241,9 +241,10 @@ class Stacked:
     would_gain: list[str]  # output columns that cleaning would change
     rejected: dict[str, int]  # cells that could not be cleaned, by output column
     rejects: str | None  # the file that lists them
-    mapping: Mapping = field(repr=False)
-    frame: pl.DataFrame | pl.LazyFrame | None = field(default=None, repr=False, compare=False)
-    rejects_frame: pl.DataFrame | None = field(default=None, repr=False, compare=False)
+    # In quotes, since these are not imported here and `inspect.signature` would look them up.
+    mapping: "Mapping" = field(repr=False)
+    frame: "pl.DataFrame | pl.LazyFrame | None" = field(default=None, repr=False, compare=False)
+    rejects_frame: "pl.DataFrame | None" = field(default=None, repr=False, compare=False)
 
 
 class NeedsReviewError(VarmatchError):
