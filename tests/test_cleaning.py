@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.cleaned import clean, numbered, one_column, target
 from tests.tables import read_back, write
-from varmatch_cli.cleaning.converting import columnwise, pieces
+from varmatch_cli.cleaning.converting import columnwise, memory, pieces
 from varmatch_cli.cleaning.converting.cleaner import Cleaner
 from varmatch_cli.cleaning.rules import OutputColumn, Recipe
 
@@ -154,6 +154,23 @@ def test_rows_keep_their_numbers_in_large_files_and_in_small_ones(monkeypatch):
     rejects = read_back("rejects.csv")
     assert rejects["source"] == ["small.csv", "other.csv", *["large.csv"] * 5]
     assert rejects["row"] == ["3", "3", "3", "6", "9", "12", "15"]
+
+
+@pytest.mark.parametrize("room", [1, 100])
+def test_a_cell_that_comes_again_is_read_as_its_own_layout_spells_it(monkeypatch, room):
+    monkeypatch.setattr(pieces, "BATCH_CELLS", 2)
+    monkeypatch.setattr(memory, "CELLS_OF_A_FEED", room)
+    monkeypatch.setattr(memory, "CELLS_IN_ALL", room)
+    orders = {"date": "mdy", "Datum": "dmy", "jour": "dmy"}
+    recipes = {name: Recipe(columns=[name], day_order=order) for name, order in orders.items()}
+    cells = ["01/02/2024", "03/04/2024"]
+    files = [pieces.FileFrames(name, name, [pl.DataFrame({name: cells})]) for name in [*orders] * 2]
+    cleaner = Cleaner(
+        [OutputColumn(name="x", type="date", recipes=recipes)], typed=False, rejects=None
+    )
+    month_first, day_first = ["2024-01-02", "2024-03-04"], ["2024-02-01", "2024-04-03"]
+    days = [frame["x"].to_list() for _, frame in cleaner.clean(files)]
+    assert days == [month_first, day_first, day_first] * 2
 
 
 def spelled(values, *spellings):

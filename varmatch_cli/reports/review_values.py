@@ -16,6 +16,7 @@ from varmatch_cli.cleaning.converting.distinct_cells import (
     NUMBER_TYPES,
     DistinctCells,
 )
+from varmatch_cli.cleaning.converting.memory import Memory
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Feed, OutputColumn, Recipe, Rule
 from varmatch_cli.stacking.layouts import Layout
@@ -176,7 +177,8 @@ def _clean_in_a_wide_frame(trials: Sequence[_Trial]) -> None:
         recipe = trial.feed.recipe.model_copy(update={"columns": names})
         feeds[str(number)] = Feed(trial.feed.rule, recipe)
     rows = pl.int_range(height, eager=True)
-    cleaned = clean_frame("", pl.DataFrame(inputs), rows, feeds, dict.fromkeys(feeds, pl.String()))
+    dtypes = dict.fromkeys(feeds, pl.String())
+    cleaned = clean_frame("", pl.DataFrame(inputs), rows, feeds, dtypes, Memory())
     rejects = cleaned.rejects.select("output", "row", "reason")
     reasons = {(name, row): reason for name, row, reason in rejects.iter_rows()}
     for name, trial in zip(feeds, trials, strict=True):

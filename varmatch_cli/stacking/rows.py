@@ -108,7 +108,7 @@ class StackedRows:
         columns = {}
         for name, dtype in self.schema.items():
             if name not in filled and dtype not in gaps:
-                gaps[dtype] = pl.Series(dtype=dtype).clear(height)
+                gaps[dtype] = pl.Series([None], dtype=dtype).new_from_index(0, height)
             columns[name] = filled[name] if name in filled else gaps[dtype]
         return pl.DataFrame(columns)
 

@@ -10,7 +10,7 @@ import polars as pl
 from varmatch_cli.cleaning.converting.checks import dtype_of
 from varmatch_cli.cleaning.converting.columnwise import CleanFrame, clean_frame
 from varmatch_cli.cleaning.converting.corrections import corrected_feeds
-from varmatch_cli.cleaning.converting.distinct_cells import Memory
+from varmatch_cli.cleaning.converting.memory import Memory
 from varmatch_cli.cleaning.converting.pieces import FileFrames, FilePiece, in_batches
 from varmatch_cli.cleaning.doubts import CleaningDoubt
 from varmatch_cli.cleaning.rules import Feed, OutputColumn
@@ -30,7 +30,6 @@ class Cleaner:
         self._columns = columns
         self._rejects = rejects
         self._corrected: dict[int, Feeds] = {}  # by the number of a file
-        self._remembered: str | int | None = None  # the treatment whose cells are in memory
         self._memory = Memory()
         self.dtypes = {
             column.name: dtype_of(column) if typed else pl.String()
@@ -79,8 +78,6 @@ class Cleaner:
         """Small files are cleaned together, as a call to polars costs more than their cells."""
         first = pieces[0]
         feeds = self._feeds(first)
-        if self._remembered != self._treatment(first):
-            self._remembered, self._memory = self._treatment(first), Memory()
         if len(pieces) == 1:
             cleaned = [
                 clean_frame(first.label, first.frame, first.rows, feeds, self.dtypes, self._memory)
@@ -100,9 +97,10 @@ class Cleaner:
         if corrected == feeds:
             return None
         self._corrected[piece.file] = corrected
-        self._remembered = None
         self.doubts += doubts
-        return clean_frame(piece.label, piece.frame, piece.rows, corrected, self.dtypes)
+        return clean_frame(
+            piece.label, piece.frame, piece.rows, corrected, self.dtypes, self._memory
+        )
 
     def _arranged(self, piece: FilePiece, cleaned: CleanFrame) -> pl.DataFrame:
         """The cleaned columns among those that pass untouched."""

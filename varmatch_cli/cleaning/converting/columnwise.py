@@ -7,8 +7,8 @@ from typing import ClassVar
 import polars as pl
 
 from varmatch_cli.cleaning.converting.checks import ZONE, as_type, constraint_checks, misfit_reason
-from varmatch_cli.cleaning.converting.distinct_cells import Memory
 from varmatch_cli.cleaning.converting.joins import present, recipe_text
+from varmatch_cli.cleaning.converting.memory import Memory
 from varmatch_cli.cleaning.converting.moments import CLOCK_START, DAY_LENGTH, MIDNIGHT
 from varmatch_cli.cleaning.converting.pair_conversions import convert_or_stop
 from varmatch_cli.cleaning.converting.shortcuts import quick_number, split_timestamps
@@ -61,7 +61,7 @@ def clean_frame(
     rows: pl.Series,
     feeds: Mapping[str, Feed],
     dtypes: Mapping[str, pl.DataType],
-    memory: Memory | None = None,
+    memory: Memory,
 ) -> CleanFrame:
     """`feeds` and `dtypes` are by output column; `rows` numbers the frame's rows in their file."""
     texts = {}
@@ -70,7 +70,7 @@ def clean_frame(
         if feed.recipe.conversion:
             place = label, feed.recipe.columns[0], rows
             texts[name] = convert_or_stop(texts[name], feed.recipe.conversion, *place)
-    converted, is_contrary = _converted(texts, feeds, memory or Memory())
+    converted, is_contrary = _converted(texts, feeds, memory)
     columns = {}
     rejects = [pl.DataFrame(schema=CleanFrame.REJECTS_SCHEMA)]
     for name, feed in feeds.items():
@@ -97,34 +97,35 @@ def _converted(
     texts: Mapping[str, pl.Series], feeds: Mapping[str, Feed], memory: Memory
 ) -> tuple[dict[str, Converted], pl.Series]:
     """Also returns whether each row has a cell that is spelled against its recipe."""
-    names = [name for name, feed in feeds.items() if _is_converted(feed)]
+    names = {memory.number(name, feed): name for name, feed in feeds.items() if _is_converted(feed)}
     if not names:
         return {}, pl.Series([False])
-    whole_feeds = {i: whole_feed(feeds[name]) for i, name in enumerate(names)}
-    frame = pl.DataFrame({f"text{i}": texts[name] for i, name in enumerate(names)})
+    whole_feeds = {i: whole_feed(feeds[name]) for i, name in names.items()}
+    frame = pl.DataFrame({f"text{i}": texts[name] for i, name in names.items()})
     frame = frame.with_columns(
-        step for i, name in enumerate(names) for step in _shortcut(i, texts[name], whole_feeds[i])
+        step for i, name in names.items() for step in _shortcut(i, texts[name], whole_feeds[i])
     )
-    keys = [pl.col(f"key{i}" if f"key{i}" in frame else f"text{i}") for i in whole_feeds]
+    keys = {i: pl.col(f"key{i}" if f"key{i}" in frame else f"text{i}") for i in names}
     frame = frame.with_columns(
         (pl.when(pl.col(f"quick{i}").is_null()).then(key) if f"quick{i}" in frame else key).alias(
             f"key{i}"
         )
-        for i, key in enumerate(keys)
+        for i, key in keys.items()
     )
     distinct = frame.select(pl.col(f"key{i}").drop_nulls().unique().implode() for i in whole_feeds)
-    cells = pl.DataFrame({"text": pl.concat(distinct.get_columns())}).with_row_index("column")
+    numbers = pl.Series(list(names), dtype=pl.UInt32)
+    cells = pl.DataFrame({"column": numbers, "text": pl.concat(distinct.get_columns())})
     outcomes = memory.convert(cells.explode("text").drop_nulls(), whole_feeds)
     by_column = outcomes.partition_by("column", as_dict=True)
     steps = [
         step
-        for i, name in enumerate(names)
+        for i, name in names.items()
         for step in _put_back(i, frame, by_column.get((i,), outcomes.clear()), feeds[name])
     ]
     result = frame.select(steps)
     converted = {
         name: (result[f"value{i}"], result.get_column(f"reason{i}", default=None))
-        for i, name in enumerate(names)
+        for i, name in names.items()
     }
     contrary = outcomes.filter("is_contrary").group_by("column").agg("text")
     checks = [pl.col(f"key{i}").is_in(keys) for i, keys in contrary.iter_rows()]

@@ -24,7 +24,6 @@ OUTCOME_SCHEMA = {
     "reason": pl.String,  # why the cell does not convert
     "is_contrary": pl.Boolean,  # it could be read only against the recipe's spelling
 }
-REMEMBERED_CELLS = 100_000
 # A spreadsheet's error is no value either, but a person should hear of it.
 GAPS = MISSING - SPREADSHEET_ERRORS | {"n / a", "(n/a)", "---", "...", "k.a.", "n/d", "н/д"}
 
@@ -158,23 +157,6 @@ def _relabelled(texts: list[str], feed: Feed) -> dict[str, str | None]:
     gaps = {label for label in unseen if not may_be_label(label, known | unseen - {"NA"})}
     found = same_spelling(unseen, known) | dict.fromkeys(gaps) | listed
     return {text: found.get(text.strip(), text.strip()) for text in texts}
-
-
-class Memory:
-    """Converts cells by one set of feeds. A large file's days and labels come again and again."""
-
-    def __init__(self) -> None:
-        self._known = pl.DataFrame(schema=OUTCOME_SCHEMA)
-
-    def convert(self, cells: pl.DataFrame, feeds: Mapping[int, Feed]) -> pl.DataFrame:
-        keys = ["column", "text"]
-        outcomes = self._known.join(cells, on=keys, how="semi")
-        if outcomes.height < cells.height:
-            fresh = DistinctCells(cells.join(outcomes, on=keys, how="anti")).convert(feeds)
-            outcomes = pl.concat([outcomes, fresh.select(OUTCOME_SCHEMA.keys())])
-            self._known = pl.concat([self._known, fresh.select(OUTCOME_SCHEMA.keys())])
-            self._known = self._known.head(REMEMBERED_CELLS)
-        return outcomes
 
 
 def _of_columns(cells: pl.DataFrame, columns: list[int]) -> pl.DataFrame:
