@@ -91,6 +91,51 @@ def test_fences_and_rules_are_not_stacked(written):
     assert [frame.columns, *map(list, frame.rows())] == CLEAN
 
 
+def drawn(rows, edges="", rule="-+-"):
+    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [" | ".join(map(str.center, row, widths, strict=True)) for row in rows]
+    lines = [f"{edges} {line} {edges}\n" for line in lines]
+    corner = edges and rule[1]
+    return lines, f"{corner}-{rule.join('-' * width for width in widths)}-{corner}\n"
+
+
+def as_markdown(rows):
+    escaped = [[cell.replace("|", r"\|") for cell in row] for row in rows]
+    (names, *body), rule = drawn(escaped, "|", "-|-")
+    return "".join([names, rule, *body])
+
+
+def as_psql(rows):
+    (names, *body), rule = drawn(rows)
+    return "".join([names, rule, *body, f"({len(body)} rows)\n"])
+
+
+def as_mysql(rows):
+    (names, *body), rule = drawn(rows, "|")
+    return "".join([rule, names, rule, *body, rule, f"{len(body)} rows in set (0.00 sec)\n"])
+
+
+@pytest.mark.parametrize("draw", [as_markdown, as_psql, as_mysql])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_drawn_table_is_read_as_a_clean_one(draw, newline):
+    rows = [*CLEAN, ["7", '"São" Paulo, SP', ""], ["8", '5" nail', "-"]]
+    assert contents(draw(rows).replace("\n", newline)) == rows
+    assert contents(draw(rows), header=True) == rows
+    assert contents(f"```\n{draw(CLEAN[:2])}```\n") == CLEAN[:2]
+
+
+def test_an_escaped_bar_is_text():
+    rows = [*CLEAN, ["7", "Buda | Pest", "1.5"]]
+    assert contents(as_markdown(rows)) == rows
+
+
+@pytest.mark.parametrize(
+    "cell", [as_markdown(CLEAN), as_mysql(CLEAN), "a = 1; b = 2;\n" * 80, "x\ty\tz\n" * 20]
+)
+def test_the_lines_of_a_quoted_cell_do_not_choose_the_separator(cell):
+    assert contents(f'id,comment\n1,"{cell}"\n2,none\n')[1:] == [["1", cell], ["2", "none"]]
+
+
 def test_a_fence_goes_only_where_it_is_plainly_one():
     assert contents("```\ncity\nLyon\n```\n", header=True) == [["city"], ["Lyon"]]
     code = "Try:\n```\n" + "x = 1\n" * 9 + "```\n"

@@ -19,7 +19,7 @@ from varmatch_cli.support.arrays import Array
 FORMAT_VERSION = 2
 # Raise this with any change to what a file's profile is: to reading, the grammar of cells or the
 # sketches. Indexes are then made again. tests/test_profile_layout.py notices such a change.
-PROFILE_VERSION = 3
+PROFILE_VERSION = 4
 PROFILE_LAYOUT = f"{PROFILE_VERSION}-{zlib.crc32(repr([SKETCH.descr, TOPIC.descr]).encode()):08x}"
 
 _TENSORS = ("listing", "starts", "vectors", "topics", "records")

@@ -70,7 +70,8 @@ def read_delimited(
     repeatable = repeatable_options(options, heading, remarks)
 
     body = head[bisect_left(head, heading.data_line, key=itemgetter(0)) :]
-    if heading.header_rows and heading.is_guessed and body and is_rule(body[0][1]):
+    may_have_rule = heading.header_rows and (heading.is_guessed or dialect.is_drawn)
+    if may_have_rule and body and is_rule(body[0][1]):
         line, rule = body.pop(0)
         heading = replace(heading, data_line=line + line_count(rule))
         remarks.note("skipped a rule under the header")
@@ -120,7 +121,9 @@ def _dialect_of(
     if hint or options.header_row:
         head = head_from(max(first_line, options.header_row or 1))
     dialect = find_dialect(head, options.separator or hint, may_be_spaced)
-    if not options.separator and dialect.separator not in (",", ONE_COLUMN):
+    if dialect.is_drawn:
+        remarks.note("drawn with bars, so padding, borders and a count of rows are left out")
+    elif not options.separator and dialect.separator not in (",", ONE_COLUMN):
         words = {**SEPARATORS, SPACES: "spaces"}
         remarks.note(f"separated by {words.get(dialect.separator, dialect.separator)}")
     return dialect, first_line

@@ -5,8 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Literal, Protocol
+
+from varmatch_cli.tables.markdown import drawn_cells, is_decoration, looks_drawn
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # first wins a tie
 ONE_COLUMN = "\0"  # text holds no NUL, so it splits nothing
@@ -48,14 +50,18 @@ class Dialect:
     doubts_quotes: bool = False  # many writers of tabs never quote, and this one shows no sign to
     skips_spaces: bool = False  # as in `a, "b, c"`
     column_starts: tuple[int, ...] = ()  # of text that is aligned with spaces
+    is_drawn: bool = False  # with bars and padding, as in Markdown and in database consoles
 
     @property
     def is_standard(self) -> bool:
         """Whether polars can read it."""
-        is_unusual = self.skips_spaces or self.column_starts or not self.separator.isascii()
-        return self.quotes == "doubled" and not is_unusual
+        has_padding = self.skips_spaces or self.column_starts or self.is_drawn
+        return self.quotes == "doubled" and self.separator.isascii() and not has_padding
 
     def reader(self, lines: Iterable[str]) -> Reader:
+        if self.is_drawn:
+            joined = (ONE_COLUMN.join(drawn_cells(line)) for line in lines)
+            return csv.reader(joined, delimiter=ONE_COLUMN, quoting=csv.QUOTE_NONE)
         if self.column_starts:
             return csv.reader(map(self._with_tabs, lines), delimiter="\t", quoting=csv.QUOTE_NONE)
         if self.quotes == "backslashed":  # but in C:\temp a backslash escapes nothing
@@ -96,6 +102,10 @@ def find_dialect(head: str, separator: str | None, may_be_spaced: bool) -> Diale
     lines = list(islice((line for line in every_line if line[0] != "#"), LINES_JUDGED))
     if len(lines) < 2:
         lines = _LINE.findall(head)[-LINES_JUDGED:]
+    if separator in (None, "|") and looks_drawn(lines):
+        inside = list(filterfalse(is_decoration, lines))
+        if (separator or _find_separator(inside)[0]) == "|":  # and no table within a quoted cell
+            return Dialect("|", _usual_width(list(map(drawn_cells, inside)))[0], is_drawn=True)
     lines = [_ESCAPE_IN_CELL.sub("  ", line) if '\\"' in line else line for line in lines]
     if separator is None:
         separator, width = _find_separator(lines)
@@ -131,9 +141,11 @@ def _find_separator(lines: Sequence[str]) -> tuple[str, int]:
         if not split or (split[0] and not _starts_a_table(rows, split[0], separator)):
             continue
         share = (count + len(split)) / (2 * len(rows))
-        if separator == ",":
+        # Then another sign may part most lines, which are those of a cell.
+        quotes_lines = count == len(rows) > 1 and len(rows) < len(lines)
+        if separator == "," and not quotes_lines:
             share *= COMMA_HANDICAP
-        if width == 2 and separator != "\t":
+        if width == 2 and separator != "\t" and not quotes_lines:
             share *= TWO_CELLS_HANDICAP
         if not any("".join(row[1:]).strip() for row in rows):
             share *= TRAILING_HANDICAP

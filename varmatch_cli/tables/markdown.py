@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from varmatch_cli.errors import VarmatchError
 from varmatch_cli.options import ReadOptions
@@ -16,11 +17,32 @@ MAX_FENCED_BYTES = 4_000_000  # such text is pasted by hand, and is held in memo
 _FENCE = re.compile(rb"\s*(```+|~~~) ?[a-zA-Z]*\s*")
 # One dash in each cell is a row of missing values, so somewhere a rule has three.
 _RULE = re.compile(r"(?=.*---)[-+:\s]+")
+_BORDER = re.compile(r"\+?(?:-+\+)+-*")
+_ROW_COUNT = re.compile(r"\(\d+ rows?\)|\d+ rows? in set\b[^|]*")  # as psql and MySQL end a result
+_UNESCAPED_BAR = re.compile(r"(?<!\\)\|")
 
 
 def is_rule(row: Row) -> bool:
     """Whether it only underlines names, as `|---|--:|` and `----+----` do."""
     return _RULE.fullmatch(" ".join(row)) is not None
+
+
+def is_decoration(line: str) -> bool:
+    """Whether it is a border such as `+---+---+`, or a console's count of the rows."""
+    line = line.strip()
+    return bool(_BORDER.fullmatch(line) or _ROW_COUNT.fullmatch(line))
+
+
+def looks_drawn(lines: Sequence[str]) -> bool:
+    """Whether names are set off from bars by spaces, and underlined."""
+    return any(" |" in names and is_rule(rule.split("|")) for names, rule in pairwise(lines))
+
+
+def drawn_cells(line: str) -> list[str]:
+    """Without their padding. Quotes are text here, and `\\|` is a bar within a cell."""
+    if is_decoration(line):
+        return []
+    return [cell.strip().replace("\\|", "|") for cell in _UNESCAPED_BAR.split(line)]
 
 
 def without_fence(text: TextFile, options: ReadOptions, remarks: Remarks) -> TextFile:
