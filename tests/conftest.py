@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.release_0_1 import unpack
-from tests.tables import EXAMPLES
+from tests.tables import EXAMPLES, ROOT
 from varmatch_cli.cli.main import run
 
 settings.register_profile(
@@ -24,6 +24,9 @@ settings.load_profile("seeded")
 # inherit this. OMP_NUM_THREADS is left alone, since an index build counts its workers by it.
 os.environ["OMP_WAIT_POLICY"] = "passive"
 os.environ.update(MKL_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
+# Optimising pynndescent takes far longer than it saves on the tests' few vectors. The slower code
+# gets a cache of its own, where benchmarks do not find it.
+os.environ.update(NUMBA_OPT="0", NUMBA_CACHE_DIR=str(ROOT / ".pytest_cache" / "numba"))
 
 
 def pytest_collection_modifyitems(items):
