@@ -108,7 +108,9 @@ def stack_halves(folder, names, halves, **options):
             csv.writer(file).writerows([names, *zip(*columns, strict=True)])
     output = folder / "out.csv"
     result = varmatch.stack(files, output, clean=True, options=HEADED, force=True, **options)
-    table = pl.read_csv(output, infer_schema=False)
+    lines = pl.read_csv(output, infer_schema=False, has_header=False)
+    table = lines[1:]
+    table.columns = lines.row(0)  # in a header, polars leaves doubled quotes doubled
     second = table.filter(table[result.source_column] == str(files[1]))
     outputs = [column.output for column in result.sources[1].columns]
     return result, files, [second[name].to_list() for name in outputs]
