@@ -3,7 +3,6 @@
 import compileall
 import csv
 import json
-import sys
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -12,8 +11,8 @@ import xlsxwriter
 
 import varmatch_cli as varmatch
 from benchmarks import made_tables
-from benchmarks.speed import COMA, VARMATCH, measure, timed
-from benchmarks.stacking_speed import DUCKDB, stack
+from benchmarks.speed import COMA, VARMATCH, measure, side_by_side, timed
+from benchmarks.stacking_speed import duckdb_command, stack, stack_command
 from benchmarks.suites import Suites, parser, print_table
 from varmatch_cli.tables.reading import read
 
@@ -29,8 +28,8 @@ def large(made, peer):
     yield ["align", *own, "COMA", *coma, coma[0] / own[0]]
     for suffix in ("csv", "parquet"):
         output = made / f"out.{suffix}"
-        own = stack(folder, output)
-        duckdb = measure(sys.executable, "-c", DUCKDB, folder, output, runs=3)
+        commands = stack_command(folder, output), duckdb_command(folder, output)
+        own, duckdb = side_by_side(*commands, runs=3)
         yield [f"stack to {suffix}", *own, "DuckDB", *duckdb, duckdb[0] / own[0]]
 
 
@@ -41,7 +40,7 @@ def tenfold_rows(made):
         *measure(*VARMATCH, "align", *made_tables.pair(folder, 10 * MILLION, 20), runs=1),
     ]
     for suffix in ("csv", "parquet"):
-        yield [f"stack to {suffix}", *stack(folder, made / f"out.{suffix}", runs=1)]
+        yield [f"stack to {suffix}", *stack(folder, made / f"out.{suffix}")]
         (made / f"out.{suffix}").unlink()
 
 

@@ -1,13 +1,14 @@
 """Timings of `stack` on many files, beside DuckDB. benchmarks/stacking.py runs them."""
 
 import sys
+from itertools import product
 from pathlib import Path
 from random import Random
 
 import polars as pl
 
 from benchmarks import made_tables
-from benchmarks.speed import VARMATCH, measure
+from benchmarks.speed import VARMATCH, measure, side_by_side
 from benchmarks.suites import print_table
 
 COLUMNS = 20
@@ -36,26 +37,34 @@ def exports(made: Path, files: int, rows: int, layouts: int) -> Path:
     return folder
 
 
-def stack(folder, output, *options, runs=3):
+def stack_command(folder, output, *options):
+    return [*VARMATCH, "stack", folder, "-o", output, "--force", *options]
+
+
+def duckdb_command(folder, output):
+    return [sys.executable, "-c", DUCKDB, folder, output]
+
+
+def stack(folder, output, *options):
     output.unlink(missing_ok=True)
-    return measure(*VARMATCH, "stack", folder, "-o", output, "--force", *options, runs=runs)
+    return measure(*stack_command(folder, output, *options), runs=1)
 
 
 def beside_duckdb(made):
     many, large = exports(made, 1_000, 1_000, 20), exports(made, 4, 500_000, 2)
     mapping = made / "mapping.json"
-    stack(large, made / "out.csv", "--save", mapping, runs=1)
+    stack(large, made / "out.csv", "--save", mapping)
     jobs = [
-        ("1,000 files of 1,000 rows, 20 layouts", many, []),
-        ("the same, with --clean", many, ["--clean"]),
-        ("4 files of 500,000 rows, saved mapping", large, ["--mapping", mapping]),
+        ("1,000 files of 1,000 rows, 20 layouts", many, [[], ["--clean"]]),
+        ("4 files of 500,000 rows, saved mapping", large, [["--mapping", mapping]]),
     ]
-    for name, folder, options in jobs:
-        for suffix in ("csv", "parquet"):
-            output = made / f"out.{suffix}"
-            own = stack(folder, output, *options)
-            peer = measure(sys.executable, "-c", DUCKDB, folder, output, runs=3)
-            yield [f"{name}, to {suffix}", *own, *peer, peer[0] / own[0]]
+    for (name, folder, settings), suffix in product(jobs, ("csv", "parquet")):
+        output = made / f"out.{suffix}"
+        commands = [stack_command(folder, output, *options) for options in settings]
+        *timings, peer = side_by_side(*commands, duckdb_command(folder, output), runs=3)
+        for options, own in zip(settings, timings, strict=True):
+            cleaned = ", cleaned" if "--clean" in options else ""
+            yield [f"{name}{cleaned}, to {suffix}", *own, *peer, peer[0] / own[0]]
 
 
 def growth(made):
@@ -66,7 +75,7 @@ def growth(made):
     for jobs in series:
         smallest = None
         for files, rows, layouts in jobs:
-            own = stack(exports(made, files, rows, layouts), made / "out.parquet", runs=1)
+            own = stack(exports(made, files, rows, layouts), made / "out.parquet")
             smallest = smallest or own
             name = f"{files:,} files of {rows:,} rows, {layouts:,} layouts"
             yield [name, *own, own[0] / smallest[0], own[1] / smallest[1]]
