@@ -30,7 +30,7 @@ os.environ.update(NUMBA_OPT="0", NUMBA_CACHE_DIR=str(ROOT / ".pytest_cache" / "n
 
 
 def pytest_collection_modifyitems(items):
-    """numba compiles pynndescent for minutes after an install, so that test gets a head start."""
+    """numba compiles pynndescent for minutes, so that test gets a head start."""
     items.sort(key=lambda item: "approximate_neighbours" not in item.name)
 
 

@@ -117,6 +117,7 @@ def test_a_frame_can_be_the_query():
     assert sorted(paths(pl.DataFrame(people(9)))) == PEOPLE
 
 
+@pytest.mark.filterwarnings("ignore:.*Cannot cache compiled function")  # when it is unoptimised
 def test_approximate_neighbours_find_the_same_tables(monkeypatch):
     from varmatch_cli.index import graph
 
