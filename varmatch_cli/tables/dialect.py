@@ -141,7 +141,7 @@ def _find_separator(lines: Sequence[str]) -> tuple[str, int]:
         if not split or (split[0] and not _starts_a_table(rows, split[0], separator)):
             continue
         share = (count + len(split)) / (2 * len(rows))
-        # Then another sign may part most lines, which are those of a cell.
+        # Even rows around a cell of many lines outweigh a sign that parts only those lines.
         quotes_lines = count == len(rows) > 1 and len(rows) < len(lines)
         if separator == "," and not quotes_lines:
             share *= COMMA_HANDICAP
